@@ -1,0 +1,1 @@
+"""Watch over a home with no camera and nothing to wear."""

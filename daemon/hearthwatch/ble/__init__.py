@@ -1,0 +1,1 @@
+"""BLE beacon signal strength: presence."""

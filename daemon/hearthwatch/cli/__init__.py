@@ -1,0 +1,1 @@
+"""The `hearthwatch` command."""

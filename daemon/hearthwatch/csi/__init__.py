@@ -1,0 +1,1 @@
+"""WiFi channel state information: falls, activity, motion and breathing."""

@@ -1,0 +1,1 @@
+"""A floor of on/off switches: who is walking."""

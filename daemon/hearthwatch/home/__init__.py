@@ -1,0 +1,1 @@
+"""Rooms, alerts and inactivity."""

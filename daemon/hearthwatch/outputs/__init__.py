@@ -1,0 +1,1 @@
+"""Subscribers to the home's events."""

@@ -1,0 +1,47 @@
+"""CSV files as people and spreadsheets save them."""
+
+import csv
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from hearthwatch.errors import HearthwatchError
+
+
+@dataclass(frozen=True)
+class Header:
+    delimiter: str
+    names: list[str]
+
+
+def parse_header(line: str, required: Collection[str]) -> Header | None:
+    """The header, if this line names all the required columns."""
+    for delimiter in ",;\t|":
+        names = [name.strip().strip('"').lower() for name in line.split(delimiter)]
+        if set(required) <= set(names):
+            return Header(delimiter, names)
+    return None
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise HearthwatchError(f"{path} is not UTF-8 text: save it as UTF-8") from None
+
+
+def read_table(path: Path, required: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each filled row below the header, with its line number."""
+    lines = read_text(path).splitlines(keepends=True)
+    headers = ((number, parse_header(line, required)) for number, line in enumerate(lines, 1))
+    start, header = next((found for found in headers if found[1]), (0, None))
+    if header is None:
+        raise HearthwatchError(f"{path} has no header line with the columns {', '.join(required)}")
+    rows = csv.reader(lines[start:], delimiter=header.delimiter, skipinitialspace=True)
+    for cells in rows:
+        row = dict(zip(header.names, map(str.strip, cells), strict=False))
+        if not any(row.values()):
+            continue
+        if missing := [name for name in required if not row.get(name)]:
+            raise HearthwatchError(f"{path}, line {start + rows.line_num}: the column {missing[0]} is empty")
+        yield start + rows.line_num, row

@@ -1,0 +1,1 @@
+"""The shipped models, one folder each; installed as `hearthwatch_models`."""
