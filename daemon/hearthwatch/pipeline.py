@@ -52,6 +52,10 @@ class Decoder(ABC, Generic[S]):
     def reset(self) -> None:
         """The writer has left: forget half a record. Time carries on."""
 
+    def warnings(self) -> list[str]:
+        """Faults that cost no sample."""
+        return []
+
     def drop(self, problem: str, count: int = 1) -> None:
         self.dropped += count
         self.problem = problem
