@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 WRAP = 2**32
 LONGEST_GAP_US = 60_000_000
-RESET_GAP_US = 2_000_000
-STUCK_AFTER = 20
+RESET_GAP_US = 1_000_000  # long enough that no detector compares the packets on either side
+PATIENCE = 20  # packets with odd stamps, before the clock counts as reset or stuck
 
 
 class CardClock:
@@ -14,42 +14,31 @@ class CardClock:
 
     def __init__(self) -> None:
         self._stamp: int | None = None
-        self._count = 0
         self._elapsed = 0
         self._usual_step = 50_000  # until the card shows its own
-        self._strayed_from: int | None = None
+        self._strays = 0
         self._repeats = 0
 
-    @property
-    def warning(self) -> str:
-        stuck = self._repeats >= STUCK_AFTER
-        return "the radio's clock is stuck, so its packet rate is a guess: restart the radio" if stuck else ""
+    def warnings(self) -> list[str]:
+        stuck = self._repeats >= PATIENCE
+        return ["the radio's clock is stuck, so its packet rate is a guess: restart the radio"] if stuck else []
 
-    def seconds(self, stamps: list[int], counts: list[int]) -> NDArray[np.float64]:
-        """Times for packets with these stamps and sequence numbers."""
+    def seconds(self, stamps: list[int]) -> NDArray[np.float64]:
         times = []
-        for stamp, count in zip(stamps, counts, strict=True):
-            if self._stamp is not None:
-                step = (stamp - self._stamp) % WRAP
-                if 0 < step < 1_000_000:
-                    self._usual_step, self._repeats = step, 0
-                else:
-                    step = self._mend(step, stamp, in_sequence=0 < (count - self._count) % 2**16 <= 3)
+        for stamp in stamps:
+            if self._stamp is None:
+                self._stamp = stamp
+            elif (step := (stamp - self._stamp) % WRAP) == 0:
+                self._repeats += 1
+                self._elapsed += self._usual_step
+            elif step <= LONGEST_GAP_US:
+                self._stamp, self._usual_step, self._strays, self._repeats = stamp, min(step, 100_000), 0, 0
                 self._elapsed += step
-            self._stamp, self._count = stamp, count
-            times.append(self._elapsed)
-        return np.array(times) / 1e6
-
-    def _mend(self, step: int, stamp: int, in_sequence: bool) -> int:
-        if step == 0:
-            self._repeats += 1
-            return self._usual_step
-        offset, self._strayed_from = self._strayed_from, None
-        if offset is not None and (stamp - self._elapsed - offset + 500_000) % WRAP < 1_500_000:
-            return self._usual_step  # back on the time that it strayed from
-        if step <= LONGEST_GAP_US:
-            return step
-        if in_sequence:
-            self._strayed_from = stamp - step - self._elapsed
-            return self._usual_step
-        return RESET_GAP_US  # long enough that no detector compares the packets on either side
+            elif self._strays < PATIENCE:
+                # Cards repeat runs of old packets. Time stands still for those, so they fill no frame.
+                self._strays += 1
+            else:
+                self._stamp, self._strays = stamp, 0
+                self._elapsed += RESET_GAP_US
+            times.append(self._elapsed / 1e6)
+        return np.array(times)

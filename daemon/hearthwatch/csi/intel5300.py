@@ -51,7 +51,7 @@ class Intel5300Decoder(Decoder[Packets]):
         self._clock = CardClock()
 
     def warnings(self) -> list[str]:
-        return [self._clock.warning] if self._clock.warning else []
+        return self._clock.warnings()
 
     def reset(self) -> None:
         if self._tail and self._in_step:
@@ -70,7 +70,7 @@ class Intel5300Decoder(Decoder[Packets]):
             headers, values, antennas, power = (column[power > 0] for column in (headers, values, antennas, power))
         values *= _gain(headers, power).astype(np.float32)[:, None, None, None]
         kind = (headers["rate"] & WIDE_CHANNEL) + antennas
-        t = self._clock.seconds(headers["stamp"].tolist(), headers["count"].tolist())
+        t = self._clock.seconds(headers["stamp"].tolist())
         return Packets(t, values.view(np.complex64), kind)
 
     def _split(self, buffer: bytes) -> list[bytes]:
