@@ -1,0 +1,100 @@
+"""Presses grouped into footprints, and footprints into crossings of the floor."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from statistics import fmean
+
+from hearthwatch.floor.layout import Point, Switch
+from hearthwatch.floor.presses import Press
+
+FOOT_M = 0.34  # the furthest apart that two switches under one shoe can be
+ROLL_S = 0.33  # from heel to toe
+MIN_CONTACT_S = 0.08  # anything briefer is a glitch
+MIN_STANCE_S = 0.3
+MIN_STEP_S = 0.25
+MAX_STEP_S = 2.5
+MAX_STEP_M = 1.1
+GONE_S = 1.5  # with no foot down for this long, a crossing has ended
+STANDING_S = 4.5  # likewise with no new step; less than the quiet at the end of a recording
+MAX_FOOTPRINTS = 64
+
+
+@dataclass
+class Footprint:
+    presses: list[Press]
+    announced: bool = False
+
+    @property
+    def start(self) -> float:
+        return self.presses[0].start
+
+    @property
+    def end(self) -> float:
+        """Infinite while any of it is down."""
+        return max(math.inf if press.end is None else press.end for press in self.presses)
+
+    @property
+    def centre(self) -> Point:
+        return fmean(press.point[0] for press in self.presses), fmean(press.point[1] for press in self.presses)
+
+    def takes(self, press: Press) -> bool:
+        return (
+            press.start - self.start <= ROLL_S
+            and press.start <= self.end
+            and all(math.dist(press.point, own.point) <= FOOT_M for own in self.presses)
+        )
+
+    def follows(self, other: "Footprint") -> bool:
+        """Whether this is the step that a person, rather than an animal or a fault, would take after the other."""
+        return (
+            MIN_STEP_S <= self.start - other.start <= MAX_STEP_S
+            and math.dist(self.centre, other.centre) <= MAX_STEP_M
+            and all(foot.end - foot.start >= MIN_STANCE_S for foot in (self, other))
+            and len(self.presses) + len(other.presses) > 2  # a paw presses one switch
+            and {press.switch for press in self.presses}.isdisjoint(press.switch for press in other.presses)
+        )
+
+
+class Crossing:
+    """The footprints since the floor was last quiet."""
+
+    def __init__(self) -> None:
+        self._footprints: list[Footprint] = []
+
+    def add(self, presses: Iterable[Press]) -> None:
+        for press in presses:
+            if feet := [foot for foot in self._footprints if foot.takes(press)]:
+                min(feet, key=lambda foot: math.dist(foot.centre, press.point)).presses.append(press)
+            else:
+                self._footprints.append(Footprint([press]))
+
+    def discard(self, unwanted: Callable[[Switch], bool]) -> None:
+        self._keep(lambda press: not unwanted(press.switch))
+
+    def new_steps(self) -> int:
+        """How many steps have been completed since the last call. Only lifting tells a foot from furniture."""
+        lifted = [foot for foot in self._footprints if foot.end < math.inf]
+        steps = [foot for foot in lifted if not foot.announced and any(map(foot.follows, lifted))]
+        for foot in steps:
+            foot.announced = True
+        return len(steps)
+
+    @property
+    def deadline(self) -> float:
+        """When the crossing ends, unless the floor changes first."""
+        if len(self._footprints) >= MAX_FOOTPRINTS:
+            return self._footprints[-1].start
+        ends = (min(foot.end + GONE_S, foot.start + STANDING_S) for foot in self._footprints)
+        return max(ends, default=math.inf)
+
+    def finish(self) -> list[Footprint]:
+        """The footprints, without glitches and what is still down. The next crossing starts empty."""
+        self._keep(lambda press: press.end is not None and press.end - press.start >= MIN_CONTACT_S)
+        footprints, self._footprints = self._footprints, []
+        return sorted(footprints, key=lambda foot: foot.start)
+
+    def _keep(self, wanted: Callable[[Press], bool]) -> None:
+        for foot in self._footprints:
+            foot.presses = list(filter(wanted, foot.presses))
+        self._footprints = [foot for foot in self._footprints if foot.presses]
