@@ -1,0 +1,61 @@
+"""Labelled recordings as frames, with the moment of their action found."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hearthwatch.csi.activity.changes import Changes, network_input
+from hearthwatch.csi.activity.labels import FALL, STILL, WALK, activity_of
+from hearthwatch.csi.frames import RATE, Framer, Frames
+from hearthwatch.csi.packets import Packets
+from hearthwatch.errors import HearthwatchError
+from hearthwatch.learning.task import Recording
+
+# An action happens once, rather than throughout, if its peak typically stands this far (log10) above its clip.
+ONCE_PROMINENCE = 0.7
+SHORTEST_CLIP_S = 2
+GROUPS = 3
+
+
+@dataclass(frozen=True)
+class Clip:
+    frames: Frames
+    label: str
+    peak: int | None  # the frame of an action that happens once
+    group: int  # clips of one group are held out together
+
+
+def clips_of(recordings: Sequence[Recording[Packets]]) -> list[Clip]:
+    found, prominences = [], defaultdict(list)
+    for recording in recordings:
+        frames, label = _frames_of(recording), activity_of(recording.label)
+        # The median passes over a stray packet, and the mean finds the middle of the movement.
+        level = network_input(Changes().feed(frames))[:, :2].mean(axis=1)
+        level = np.median(np.lib.stride_tricks.sliding_window_view(np.pad(level, 2, "edge"), 5), axis=1)
+        level = np.convolve(np.pad(level, RATE // 2, "edge"), np.full(RATE + 1, 1 / (RATE + 1)), "valid")
+        found.append((frames, label, int(level.argmax())))
+        prominences[label].append(level.max() - np.quantile(level, 0.25))
+    once = {label for label, values in prominences.items() if np.median(values) > ONCE_PROMINENCE}
+    once = (once | {FALL}) - {STILL, WALK}
+    return [
+        Clip(frames, label, peak if label in once else None, group)
+        for (frames, label, peak), group in zip(found, _groups(recordings), strict=True)
+    ]
+
+
+def _groups(recordings: Sequence[Recording[Packets]]) -> list[int]:
+    """By person and room where there are enough of them; else each label's recordings are dealt out in turn."""
+    keys = [(recording.subject, recording.room) for recording in recordings]
+    if len(known := sorted(set(keys))) >= GROUPS:
+        return [known.index(key) % GROUPS for key in keys]
+    turns = np.argsort(np.argsort([recording.label for recording in recordings], kind="stable"))
+    return [int(turn) % GROUPS for turn in turns]
+
+
+def _frames_of(recording: Recording[Packets]) -> Frames:
+    frames = Framer().feed(recording.samples)
+    if frames is None or len(frames) < SHORTEST_CLIP_S * RATE:
+        raise HearthwatchError(f"{recording.name} is too short to learn from: it needs {SHORTEST_CLIP_S} s of packets")
+    return frames

@@ -1,0 +1,103 @@
+"""Falls and activities from frames, by whichever method a model was trained with."""
+
+import numpy as np
+
+from hearthwatch.csi.activity.changes import CHANNELS, Changes, is_blank, network_input
+from hearthwatch.csi.activity.labels import FALL, finding_types
+from hearthwatch.csi.activity.layout import CONTEXT
+from hearthwatch.csi.frames import HOP, Frames
+from hearthwatch.errors import HearthwatchError
+from hearthwatch.findings import Activity, Fall, Finding
+from hearthwatch.model import Model
+from hearthwatch.pipeline import Detector, Floats
+
+# Each in hops.
+WITNESSED = 8  # with no blank in them, before a fall is believed
+REFRACTORY = 8  # in which one fall is not told twice
+WARM_UP = 4
+STEADY = 3  # in which an activity must lead before it is told
+
+_FRAMES_AT_ONCE = 512 * HOP
+
+
+def activity_detector(model: Model) -> Detector[Frames]:
+    if model.card.method == "default":
+        return NetworkDetector(model)
+    if model.card.method.startswith("paper"):
+        from hearthwatch.csi.activity.paper import PaperDetector
+
+        return PaperDetector(model)
+    raise HearthwatchError(f"this release has no activity method {model.card.method!r}")
+
+
+def probability(logits: Floats) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
+
+
+class NetworkDetector(Detector[Frames]):
+    def __init__(self, model: Model) -> None:
+        self.provides = finding_types(model.card.labels)
+        self._model = model
+        self._changes = Changes()
+        self._context = network_input(np.zeros((CONTEXT, CHANNELS), np.float32))
+        self._witnessed = 0
+        self._alarm = _Alarm(model.card.threshold)
+        self._namer = _Namer(model.card.labels)
+        model.predict(np.zeros((1, CONTEXT + HOP, CHANNELS)))  # loads the runtime now, and not in the first hop
+
+    def feed(self, samples: Frames) -> list[Finding]:
+        starts = range(0, len(samples), _FRAMES_AT_ONCE)
+        return [found for start in starts for found in self._decide(samples[start : start + _FRAMES_AT_ONCE])]
+
+    def _decide(self, frames: Frames) -> list[Finding]:
+        rows = self._changes.feed(frames)
+        window = np.concatenate([self._context, network_input(rows)])
+        self._context = window[-CONTEXT:].copy()
+        logits = self._model.predict(window[None])[0]
+        broken = [hop.any() for hop in is_blank(rows).reshape(-1, HOP)]
+        hops = zip(
+            frames.t[HOP - 1 :: HOP].tolist(), broken, probability(logits[:, 0]).tolist(), logits[:, 1:], strict=True
+        )
+        findings: list[Finding] = []
+        for t, is_broken, chance, activities in hops:
+            self._witnessed = 0 if is_broken else self._witnessed + 1
+            if self._alarm.sounds(chance if self._witnessed >= WITNESSED else 0) and FALL in self.provides:
+                findings.append(Fall(t, round(chance, 2)))
+            if self._witnessed >= WARM_UP and (state := self._namer.news(activities)):
+                findings.append(Activity(t, state))
+        return findings
+
+
+class _Alarm:
+    """Sounds once for each rise over the threshold."""
+
+    def __init__(self, threshold: float) -> None:
+        self._threshold = threshold
+        self._since = REFRACTORY
+
+    def sounds(self, chance: float) -> bool:
+        self._since += 1
+        if chance <= self._threshold or self._since <= REFRACTORY:
+            return False
+        self._since = 0
+        return True
+
+
+class _Namer:
+    """Names the activity once it has led for a while. A fall is an event, and never a state."""
+
+    def __init__(self, labels: list[str]) -> None:
+        self._labels = labels
+        self._evidence: Floats = np.zeros(len(labels))
+        self._state = self._leader = ""
+        self._led = 0
+
+    def news(self, logits: Floats) -> str | None:
+        odds = np.exp(logits - logits.max())
+        self._evidence = 0.5 * (self._evidence + odds / odds.sum())
+        leader = self._labels[int(self._evidence.argmax())]
+        self._leader, self._led = leader, self._led + 1 if leader == self._leader else 1
+        if self._led < STEADY or leader in (self._state, FALL):
+            return None
+        self._state = leader
+        return leader
