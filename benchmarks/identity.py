@@ -108,8 +108,8 @@ def main() -> None:
         read_walks(arguments.folder / "train.csv"),
         read_walks(arguments.folder / "test.csv") if arguments.test else None,
     )
-    for field, deviations in trial.spread_without(frozenset()):
-        print(f"spread {field}:", np.round(deviations, 4).tolist())
+    for field, values in trial.spread_without(frozenset()):
+        print(f"spread {field}:", np.round(values, 4).tolist())
     print("| Walks | Residents | Likeliest right | Named | Named rightly | Strangers named |")
     for size in 2, 4, len(trial.train):
         trial.row("Whole, shipped spread", size, apart=False)

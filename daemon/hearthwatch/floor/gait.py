@@ -5,29 +5,30 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 from statistics import fmean, median, median_low
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
-from hearthwatch.floor.footprints import MAX_STEP_M, MIN_STEP_S, Footprint
+from hearthwatch.floor.footprints import MAX_STEP_M, MIN_FOOTPRINTS, MIN_STEP_S, Footprint
 
-MIN_FOOTPRINTS = 3
 MIN_TRAVEL_M, MIN_TRAVEL_S = 0.4, 0.5
 MIN_RHYTHM_S = 0.33  # a quicker rhythm is two people's, or an animal's
 MAX_SPEED = 3.0  # metres a second, between any two footprints
+TIMING_ERROR = 0.02  # of a stance
 MAX_TURNS = 2
 MAX_STANCE_STEPS = 1.6  # with two legs, a foot is down for not much longer than a step
 
 
 class Gait(NamedTuple):
-    steps: float  # how many footprints it rests on
-    log_speed: float
+    steps: Annotated[float, Field(ge=MIN_FOOTPRINTS)]  # how many footprints it rests on
+    log_step_m: float
     log_step_s: float
-    log_stance_s: float
+    log_stance: float  # in steps, which keeps it apart from the rhythm
+    log_unevenness: float  # of the stance, from step to step
     width_m: float
     # Left against right.
     lead_m: float  # how far a foot lands ahead of the body's steady progress
-    limp_s: float
     stance_gap_s: float
 
 
@@ -51,8 +52,8 @@ def measure(footprints: Sequence[Footprint]) -> Measured | None:
     if len(footprints) < MIN_FOOTPRINTS:
         return None
     first = footprints[0]
-    furthest = max(footprints, key=lambda foot: math.dist(foot.centre, first.centre))
-    metres, seconds = math.dist(furthest.centre, first.centre), furthest.start - first.start
+    metres = max(math.dist(foot.centre, first.centre) for foot in footprints)
+    seconds = footprints[-1].start - first.start
     if metres < MIN_TRAVEL_M or seconds < MIN_TRAVEL_S:
         return None
     # One lone switch may have closed by a fault, or under a stick.
@@ -60,7 +61,7 @@ def measure(footprints: Sequence[Footprint]) -> Measured | None:
     for stray in None, *lone:
         feet = [foot for foot in footprints if foot is not stray]
         if len(feet) >= MIN_FOOTPRINTS and _is_one_person(feet) and (gait := _gait(_steps(feet))):
-            return Measured(_direction(feet), math.exp(gait.log_speed), gait, feet)
+            return Measured(_direction(feet), math.exp(gait.log_step_m - gait.log_step_s), gait, feet)
     return Measured(_direction(footprints), metres / seconds, None, footprints)
 
 
@@ -79,7 +80,7 @@ def _is_one_person(feet: Sequence[Footprint]) -> bool:
         and median(seconds for seconds, _ in moves) >= MIN_RHYTHM_S
         and median(metres for _, metres in moves) <= MAX_STEP_M
         and not any(c.start < min(a.end, b.end) for a, b, c in combinations(feet, 3))
-        and 3 * sum(len(foot.presses) > 1 for foot in feet) >= len(feet)  # a paw presses one switch
+        and 3 * sum(foot.is_shoe for foot in feet) >= len(feet)
     )
 
 
@@ -136,22 +137,27 @@ def _runs(steps: Sequence[_Step], step_s: float, step_m: float) -> list[dict[int
 
 def _fit(run: dict[int, _Step]) -> Gait | None:
     """Each quantity as a steady change from step to step, plus a swing between the left foot and the right."""
+    if len(run) < MIN_FOOTPRINTS:
+        return None
     numbers, steps = np.array(list(run)), np.array(list(run.values()))
     terms = np.column_stack([np.ones(len(run)), numbers, (-1.0) ** numbers])
-    fitted, _, rank, _ = np.linalg.lstsq(terms, steps)
+    # The end steps count half: the floor's edge may cut them, and a change of pace would pass for a swing.
+    weights = np.array([0.5, *np.ones(len(run) - 2), 0.5])
+    fitted, _, rank, _ = np.linalg.lstsq(terms * np.sqrt(weights)[:, None], steps * np.sqrt(weights)[:, None])
     _, change, swing = (_Step(*map(float, row)) for row in fitted)
     if rank < 3 or change.t <= 0 or change.along == 0:
         return None
+    stances = [step.stance_s for step in run.values()]
     velocity = change.along / change.t
     left = math.copysign(1, swing.across * velocity)  # 1 if the run began with the left foot
     return Gait(
         steps=len(run),
-        log_speed=math.log(abs(velocity)),
+        log_step_m=math.log(abs(change.along)),
         log_step_s=math.log(change.t),
-        log_stance_s=math.log(fmean(step.stance_s for step in run.values())),
+        log_stance=math.log(fmean(stances, weights.tolist()) / change.t),
+        log_unevenness=math.log(np.log(stances).std() + TIMING_ERROR),
         width_m=2 * abs(swing.across),
         lead_m=left * math.copysign(1, velocity) * (swing.along - velocity * swing.t),
-        limp_s=left * swing.t,
         stance_gap_s=left * swing.stance_s,
     )
 

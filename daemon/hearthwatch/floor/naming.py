@@ -4,11 +4,11 @@ from collections import deque
 from typing import NamedTuple, Protocol
 
 from hearthwatch.floor.gait import Gait, Measured, pool
-from hearthwatch.floor.residents import Residents
+from hearthwatch.floor.residents import Match, Residents
 
-SURE = 0.7  # the confidence at which a walk is named
+SURE = 0.75  # the confidence at which a walk is named
 BEYOND_DOUBT = 0.85  # and at which it is learnt from
-PLAUSIBLE = 0.4  # what a walk needs on its own before earlier walks may speak for it
+PLAUSIBLE = 0.6  # what a walk needs on its own before earlier walks may speak for it
 CONSECUTIVE_S = 120.0
 POOLED_WALKS = 4
 LEARNT_STEPS = 4
@@ -31,25 +31,25 @@ class ResidentNamer:
         self._residents = residents
         self._sure = sure
         self._streak: deque[Gait] = deque(maxlen=POOLED_WALKS)
-        self._streak_name = ""
         self._streak_t = 0.0
 
     def name(self, t: float, walk: Measured) -> Opinion:
         if walk.gait is None or (alone := self._residents.match(walk.gait)) is None:
             self._streak.clear()
             return Opinion()
-        if not (
-            self._streak
-            and t - self._streak_t <= CONSECUTIVE_S
-            and alone.name == self._streak_name
-            and alone.confidence >= PLAUSIBLE
-            and self._residents.alike(walk.gait, pool(self._streak))
-        ):
-            self._streak.clear()
-        self._streak.append(walk.gait)
-        self._streak_name, self._streak_t = alone.name, t
-        together = self._residents.match(pool(self._streak))
-        name, confidence = together if together and together.name == alone.name else alone
+        confidence = self._with_earlier_walks(t, walk.gait, alone)
         if min(confidence, alone.confidence) >= BEYOND_DOUBT and walk.gait.steps >= LEARNT_STEPS:
-            self._residents.follow(name, walk.gait)
-        return Opinion(name if confidence >= self._sure else None, name, confidence)
+            self._residents.follow(alone.name, walk.gait)
+        return Opinion(alone.name if confidence >= self._sure else None, alone.name, confidence)
+
+    def _with_earlier_walks(self, t: float, gait: Gait, alone: Match) -> float:
+        """Earlier walks change the confidence, never the name: the walker may be someone else by now."""
+        if self._streak and (t - self._streak_t > CONSECUTIVE_S or not self._residents.alike(gait, pool(self._streak))):
+            self._streak.clear()
+        self._streak.append(gait)
+        self._streak_t = t
+        together = self._residents.match(pool(self._streak))
+        if together is None or together.name != alone.name:
+            self._streak = deque([gait], POOLED_WALKS)
+            return alone.confidence
+        return together.confidence if alone.confidence >= PLAUSIBLE else min(alone.confidence, together.confidence)

@@ -10,9 +10,12 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from hearthwatch.errors import HearthwatchError
 from hearthwatch.floor.gait import Gait
 from hearthwatch.floor.spread import USUAL_SPREAD, Spread, centre, features, log_density, noise
+from hearthwatch.pipeline import Floats
 
 KEPT_TAUGHT, KEPT_FOLLOWED = 20, 60
-STRANGER_ODDS = 1.0  # before the walk is seen: a stranger against any one resident
+TAUGHT_HALF_LIFE, FOLLOWED_HALF_LIFE = 5, 20  # in walks
+DRIFT = 0.3  # how far a gait has moved since it was learnt, against the variance of one walk
+STRANGER_ODDS = 0.65  # before the walk is seen: a stranger against any one resident
 UNKNOWN = "unknown"
 
 _GAIT = TypeAdapter(Gait, config={"allow_inf_nan": False})
@@ -26,6 +29,11 @@ class Match(NamedTuple):
 class Resident(BaseModel, allow_inf_nan=False):
     taught: list[Gait]  # enrolled or confirmed by the user; walks that were only recognised never push these out
     followed: list[Gait] = []
+
+    def template(self) -> tuple[Floats, float]:
+        """Their mean features, with the later walks counting for more, and the noise of that mean."""
+        ages = np.arange(len(self.taught)) / TAUGHT_HALF_LIFE, np.arange(len(self.followed)) / FOLLOWED_HALF_LIFE
+        return centre(self.taught + self.followed, 0.5 ** np.concatenate([age[::-1] for age in ages]))
 
 
 class Residents(BaseModel):
@@ -72,9 +80,11 @@ class Residents(BaseModel):
             return None
         within, between = self._within(), self.spread.between_people()
         own, strangers = [], []
-        for resident in self.people.values():
-            mean, mean_noise = centre(resident.taught + resident.followed)
-            offset, covariance = features([gait])[0] - mean, within * (noise(gait) + mean_noise)
+        templates = [resident.template() for resident in self.people.values()]
+        middle = np.mean([mean for mean, _ in templates], axis=0)
+        for mean, mean_noise in templates:
+            offset = features([gait])[0] - middle - (mean - middle) * self.spread.trust(mean_noise)
+            covariance = within * (noise(gait) + mean_noise + DRIFT)
             own.append(log_density(offset, covariance))
             # A stranger is someone who differs from a resident as people do. That needs no average person, whom an
             # old or lame resident would not resemble.
@@ -88,7 +98,7 @@ class Residents(BaseModel):
         offset, covariance = np.subtract(*features([one, other])), self._within() * (noise(one) + noise(other))
         return log_density(offset, covariance) > log_density(offset, covariance + self.spread.between_people())
 
-    def _within(self) -> np.ndarray:
+    def _within(self) -> Floats:
         # Apart, so that a slow change since enrolment does not pass for scatter.
         groups = [gaits for resident in self.people.values() for gaits in (resident.taught, resident.followed) if gaits]
         return self.spread.within_household(groups)

@@ -20,13 +20,15 @@ def features(gaits: Sequence[Gait]) -> Floats:
 
 def noise(gait: Gait) -> float:
     """Its variance against that of a walk of the usual length. More steps cannot average out a hurried day."""
-    return max(0.6, USUAL_STEPS / gait.steps) ** 2 if gait.steps < USUAL_STEPS else max(0.6, USUAL_STEPS / gait.steps)
+    shortness = USUAL_STEPS / gait.steps
+    return max(shortness**2, shortness, 0.6)
 
 
-def centre(gaits: Sequence[Gait]) -> tuple[Floats, float]:
-    """The mean features, and their noise."""
-    weights = [1 / noise(gait) for gait in gaits]
-    return np.average(features(gaits), axis=0, weights=weights), 1 / sum(weights)
+def centre(gaits: Sequence[Gait], worth: Floats | float = 1.0) -> tuple[Floats, float]:
+    """The weighted mean of the features, and its noise."""
+    noises = np.array([noise(gait) for gait in gaits])
+    weights = worth / noises / np.sum(worth / noises)
+    return weights @ features(gaits), float(weights**2 @ noises)
 
 
 def _residuals(groups: Sequence[Sequence[Gait]]) -> Floats:
@@ -48,10 +50,14 @@ class Spread(BaseModel, frozen=True):
     @classmethod
     def of(cls, people: Sequence[Sequence[Gait]]) -> Self:
         residuals = _residuals(people)
-        return cls(
-            within=np.sqrt((residuals**2).sum(axis=0) / (len(residuals) - len(people))).tolist(),
-            between=np.std([centre(gaits)[0] for gaits in people], axis=0, ddof=1).tolist(),
-        )
+        within = (residuals**2).sum(axis=0) / (len(residuals) - len(people))
+        means, noises = zip(*map(centre, people), strict=True)
+        between = np.maximum(np.var(means, axis=0, ddof=1) - within * np.mean(noises), within / 20)
+        return cls(within=np.sqrt(within).tolist(), between=np.sqrt(between).tolist())
+
+    def trust(self, mean_noise: float) -> Floats:
+        """For each feature, the share of a measured difference between people that is real."""
+        return np.asarray(1 / (1 + mean_noise * np.square(np.divide(self.within, self.between))))
 
     def within_household(self, groups: Sequence[Sequence[Gait]]) -> Floats:
         """The covariance of one person's walks. Ten walks are too few to estimate it, so it leans on the usual one."""
@@ -66,6 +72,6 @@ class Spread(BaseModel, frozen=True):
 
 # Measured by benchmarks/identity.py on ten people's training walks, from Jun et al., IEEE Access 2020.
 USUAL_SPREAD = Spread(
-    within=(0.05, 0.035, 0.046, 0.025, 0.007, 0.014, 0.012),
-    between=(0.07, 0.047, 0.058, 0.027, 0.008, 0.007, 0.007),
+    within=(0.041, 0.037, 0.026, 0.23, 0.026, 0.0066, 0.011),
+    between=(0.051, 0.046, 0.025, 0.088, 0.024, 0.008, 0.0057),
 )

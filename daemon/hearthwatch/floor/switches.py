@@ -82,7 +82,8 @@ class FloorWire(Wire):
     """
 
     def __init__(self, layout: Layout = DEFAULT_LAYOUT) -> None:
-        self._blocks = {block for block, _ in layout.positions}
+        # A board may have more blocks than its layout lists, and one of those must not spoil every set.
+        self._last_block, _ = max(*layout.positions, *DEFAULT_LAYOUT.positions)
         self._partial = b""
         self._resumed_at = 0  # where in the partial set the line last paused
         self._heard = 0.0
@@ -134,8 +135,7 @@ class FloorWire(Wire):
         return earlier[1] + line if earlier else line
 
     def _is_valid(self, pairs: bytes) -> bool:
-        blocks = pairs[::2]
-        return len(pairs) % 2 == 0 and self._blocks.issuperset(blocks) and all(a < b for a, b in pairwise(blocks))
+        return len(pairs) % 2 == 0 and all(a < b for a, b in pairwise([0, *pairs[::2], self._last_block + 1]))
 
 
 def _log_line(now: float, pairs: bytes) -> bytes:

@@ -145,9 +145,9 @@ def pet(seed: int, layout: Layout = DEFAULT_LAYOUT) -> Events:
     contacts = []
     for number in range(int((length + body_m) / step_m)):
         for behind, delay in (0.0, 0.0), (body_m, step_s / 2):
-            x, y = number * step_m - behind + draw.gauss(0, 0.02), width / 2 + 0.07 * (-1) ** number
+            x, y = draw.gauss(number * step_m - behind, 0.02), draw.gauss(width / 2 + 0.07 * (-1) ** number, 0.03)
             start = number * step_s + delay
-            contacts += [Contact(switch, start, start + 1.2 * step_s) for switch, _ in _under(layout, x, y, 0.05, 0.0)]
+            contacts += [Contact(switch, start, start + 1.2 * step_s) for switch, _ in _under(layout, x, y, 0.05, 0.04)]
     return as_events(contacts)
 
 
