@@ -151,7 +151,9 @@ class BleRoom:
 
     def move_furniture(self, pieces: int = 1) -> None:
         """Push pieces about half a metre."""
-        self._reflectors[self._rng.choice(FURNITURE, pieces, replace=False), :2] += self._rng.normal(0, 0.4, (pieces, 2))
+        self._reflectors[self._rng.choice(FURNITURE, pieces, replace=False), :2] += self._rng.normal(
+            0, 0.4, (pieces, 2)
+        )
 
     def skip(self, seconds: float) -> None:
         """Let time, and so drift, pass unrecorded."""

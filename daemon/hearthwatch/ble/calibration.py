@@ -1,0 +1,133 @@
+"""What an empty room looks like, from a few minutes of it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from hearthwatch.ble.levels import CHANNELS, fit_record, scatter, strays
+from hearthwatch.ble.links import FEWEST_LINKS
+from hearthwatch.ble.readings import Link, Readings
+from hearthwatch.errors import HearthwatchError
+from hearthwatch.pipeline import Floats
+
+DEFAULT_SECONDS = 120
+FEWEST_SECONDS = 30
+WINDOW = 24  # readings: enough to meet every channel
+SHORT_WINDOW = 8  # for a slow radio that keeps to one channel
+MOST_WINDOWS = 1000
+HOPPING_DB = 0.35  # what three levels must save over one, on a quarter of the links
+MOST_EXCESS_DB = 0.5  # so that one bad link cannot speak for the room
+PARTS = 10
+MOST_DISTURBED = 3
+DISTURBED_RATIO = 1.25
+DISTURBED_DB = 0.04
+WANDER_DB = 0.055
+
+
+class LinkBaseline(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    receiver: str
+    beacon: str
+    layouts: list[list[float]] = Field(min_length=1)  # dBm: its levels, for each known way that the furniture stands
+    scatter: float  # dB, in a usual window
+    spread: float = Field(ge=0)  # of the scatter, from window to window
+
+
+class Baseline(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    format_version: Literal[1] = 1
+    channels: Literal[1, 3]
+    window: int = Field(ge=SHORT_WINDOW, le=WINDOW)
+    interval: float = Field(ge=0)  # seconds between a usual link's readings
+    links: list[LinkBaseline] = Field(min_length=FEWEST_LINKS)
+    followed: bool = False  # a running detector kept it up to date, so its age cannot explain a change
+
+    @model_validator(mode="after")
+    def _has_even_shape(self) -> Self:
+        shape = [self.channels] * len(self.links[0].layouts)
+        if any([len(levels) for levels in link.layouts] != shape for link in self.links):
+            raise ValueError("every link needs the same layouts, with a level for each channel")
+        return self
+
+
+def calibrate(readings: Readings) -> Baseline:
+    seconds = float(np.ptp(readings.t)) if len(readings) else 0.0
+    if seconds < FEWEST_SECONDS:
+        raise HearthwatchError(f"calibration needs {FEWEST_SECONDS} s of readings or more, and got {seconds:.0f} s")
+    records = _records(readings)
+    interval = float(np.median([seconds / len(record) for record in records.values()]))
+    hopping = _hops(list(records.values()))
+    channels: Literal[1, 3] = 3 if hopping else 1
+    window = WINDOW if hopping or interval < 1 else SHORT_WINDOW
+    windows = {link: _windows(record, window) for link, record in records.items() if len(record) >= window}
+    if len(windows) < FEWEST_LINKS:
+        raise HearthwatchError(
+            f"calibration needs {FEWEST_LINKS} links between a beacon and a receiver with {window} readings each, "
+            f"and got {len(windows)}: add beacons, bring them nearer, or calibrate for longer"
+        )
+    calm = _calm_parts(list(windows.values()), channels)
+    windows = {link: rows[calm[_parts(rows)]] for link, rows in windows.items()}
+    wander = np.mean([_wander(rows, channels) for rows in windows.values()])
+    if (~calm).sum() > MOST_DISTURBED or wander > WANDER_DB:
+        raise HearthwatchError(
+            "the signals kept changing, so somebody was moving: calibrate with people and pets out, and fans off"
+        )
+    links = [_link_baseline(link, rows, channels) for link, rows in windows.items()]
+    return Baseline(channels=channels, window=window, interval=interval, links=links)
+
+
+def _records(readings: Readings) -> dict[Link, Floats]:
+    records = defaultdict(list)
+    for _, receiver, beacon, rssi in readings.rows():
+        records[receiver, beacon].append(rssi)
+    return {link: np.array(record) for link, record in sorted(records.items())}
+
+
+def _windows(record: Floats, size: int) -> Floats:
+    starts = np.linspace(0, len(record) - size, np.clip(2 * len(record) // size, PARTS, MOST_WINDOWS)).astype(int)
+    return record[starts[:, None] + np.arange(size)]
+
+
+def _parts(windows: Floats) -> NDArray[np.intp]:
+    return np.arange(len(windows)) * PARTS // len(windows)
+
+
+def _hops(records: Sequence[Floats]) -> bool:
+    windows = [_windows(record, WINDOW) for record in records if len(record) >= WINDOW]
+    saved = [np.median(scatter(rows, 1) - scatter(rows, CHANNELS)) for rows in windows]
+    return not saved or bool(np.quantile(saved, 0.75) > HOPPING_DB)
+
+
+def _calm_parts(links: Sequence[Floats], channels: int) -> NDArray[np.bool_]:
+    """Which parts of the time to learn from: a door that swung must not blunt the sensor for good."""
+    unrest = []
+    for windows in links:
+        distance, parts = strays(windows, fit_record(windows.reshape(1, -1), channels)).mean(axis=1), _parts(windows)
+        by_part = np.bincount(parts, distance) / np.bincount(parts)
+        unrest.append(np.minimum(by_part - np.median(by_part) * DISTURBED_RATIO, MOST_EXCESS_DB))
+    return np.asarray(np.mean(unrest, axis=0) < DISTURBED_DB)
+
+
+def _wander(windows: Floats, channels: int) -> float:
+    """What shuffling adds to the scatter: nothing in an empty room, however noisy, since it is the same all through."""
+    shuffled = np.random.default_rng(0).choice(windows.ravel(), (100, windows.shape[1]))
+    return min(float(np.median(scatter(shuffled, channels)) - np.median(scatter(windows, channels))), MOST_EXCESS_DB)
+
+
+def _link_baseline(link: Link, windows: Floats, channels: int) -> LinkBaseline:
+    scatters = scatter(windows, channels)
+    usual = np.median(scatters)
+    excess = np.minimum(scatters - usual, MOST_EXCESS_DB)
+    return LinkBaseline(
+        receiver=link[0],
+        beacon=link[1],
+        layouts=fit_record(windows.reshape(1, -1), channels).tolist(),
+        scatter=usual + excess.mean(),
+        spread=excess.std(),
+    )

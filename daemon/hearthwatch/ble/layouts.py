@@ -1,0 +1,94 @@
+"""The ways that a still room has looked: those known to be empty, and those that may hold somebody."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hearthwatch.ble.levels import fit_record, nearest_levels, offsets
+from hearthwatch.pipeline import Floats
+
+SHIFT_DB = 0.2
+CHANCE = 4  # standard deviations
+MOST_COMMON_DB = 1.0
+MOST_LINK_DB = 2.0
+BROAD_DB = 0.8
+MOST_EMPTY = 3
+MOST_DOUBTFUL = 4
+
+Rows = NDArray[np.intp]  # which of the baseline's links a record has
+
+
+@dataclass(eq=False)
+class Layout:
+    levels: Floats
+    empty: bool
+    seen: NDArray[np.bool_]  # the links whose levels were measured in this layout
+    proven: bool = True  # False while its being empty is only a guess, which is never saved
+    still_s: float = 0.0  # how long it has stood without a sign of life
+
+    def measure(self, rows: Rows, record: Floats) -> None:
+        self.levels[rows], self.seen[rows] = fit_record(record, self.levels.shape[1]), True
+
+    def shift(self, rows: Rows, record: Floats) -> float:
+        """How far the record's levels lie from these; at 1, further than noise and a little drift explain."""
+        seen = self.seen[rows]
+        if not seen.any():
+            return math.inf
+        rows, record = rows[seen], record[seen]
+        offset, share, variance = offsets(record, self.levels[rows])
+        # Temperature moves every link together, and a body does not.
+        common = np.clip((offset * share).sum() / len(rows), -MOST_COMMON_DB, MOST_COMMON_DB)
+        squared = np.minimum(((offset - common) ** 2 * share).sum(axis=1), MOST_LINK_DB**2).mean()
+        noise = (variance * share).sum() / len(rows) * offset.shape[1] / record.shape[1]
+        return float(np.sqrt(squared / (SHIFT_DB**2 + CHANCE * noise)))
+
+    def is_outdated(self, rows: Rows, record: Floats) -> bool:
+        """Whether most links have moved. Days do that, where a body moves a few."""
+        offset, share, _ = offsets(record, self.levels[rows])
+        return bool(np.median((abs(offset) * share).sum(axis=1)) > BROAD_DB)
+
+
+class Layouts:
+    def __init__(self, empty: Floats) -> None:
+        self._all = [
+            Layout(levels, empty=True, seen=np.ones(len(levels), bool)) for levels in empty
+        ]  # the latest seen comes first
+
+    @property
+    def proven(self) -> Floats:
+        return np.array([layout.levels for layout in self._all if layout.empty and layout.proven])
+
+    def nearest_empty(self, rows: Rows, record: Floats) -> tuple[float, Layout]:
+        shifts = [(layout.shift(rows, record), layout) for layout in self._all if layout.empty]
+        return min(shifts, key=lambda pair: pair[0])
+
+    def recognise(self, rows: Rows, record: Floats) -> Layout:
+        """The doubtful layout that the record shows, which may be a new one."""
+        for layout in self._all:
+            if not layout.empty and layout.shift(rows, record) < 1:
+                return layout
+        doubtful = [layout for layout in self._all if not layout.empty]
+        if len(doubtful) >= MOST_DOUBTFUL:
+            self._all.remove(min(doubtful, key=lambda layout: layout.still_s))
+        layout = Layout(self._all[0].levels.copy(), empty=False, seen=np.zeros_like(self._all[0].seen), proven=False)
+        layout.measure(rows, record)
+        self._all.insert(0, layout)
+        return layout
+
+    def follow(self, current: Layout, rows: Rows, record: Floats, steady: bool) -> None:
+        """Keep up with drift. The other layouts move by as much, so what sets a sleeper apart is never lost."""
+        before = current.levels[rows]
+        drift = offsets(record, before)[0] * current.seen[rows, None]
+        if steady:
+            for layout in self._all:
+                nearest, _ = nearest_levels(layout.levels[rows], before)
+                layout.levels[rows] += np.take_along_axis(drift, nearest, axis=1)
+        current.measure(rows, record)
+        self._all.sort(key=lambda layout: layout is not current)
+
+    def adopt(self, layout: Layout) -> None:
+        layout.empty = layout.proven = True
+        for oldest in [known for known in self._all if known.empty and known.proven][MOST_EMPTY:]:
+            self._all.remove(oldest)
