@@ -101,7 +101,7 @@ def test_a_correction_takes_the_walk_back():
 
 def test_short_walks_add_up_only_while_they_are_consecutive():
     residents, short = ann_and_bob(), [ANN._replace(steps=3)] * 3
-    residents.enrol("twin", [ANN._replace(log_step_m=math.log(0.645))] * 10)
+    residents.enrol("twin", [ANN._replace(log_step_m=math.log(0.635))] * 10)
     assert [opinion.person for opinion in opinions(residents, short, apart_s=3600)] == [None] * 3
     first, *_, last = opinions(residents, short)
     assert (first.person, last.person) == (None, "ann")
