@@ -26,6 +26,14 @@ class Activity:
 
 
 @dataclass(frozen=True)
+class SteadyWalk:
+    """Unbroken walking, all of it after the latest fall, for long enough to show that somebody is on their feet."""
+
+    type: ClassVar = "steady_walk"
+    t: float
+
+
+@dataclass(frozen=True)
 class Fall:
     type: ClassVar = "fall"
     t: float
@@ -65,4 +73,4 @@ class Lying:
     state: bool
 
 
-Finding = Motion | Presence | Activity | Fall | Breathing | Footstep | Walk | Lying
+Finding = Motion | Presence | Activity | SteadyWalk | Fall | Breathing | Footstep | Walk | Lying

@@ -65,6 +65,7 @@ class Detector(ABC, Generic[S]):
     """Turns samples into findings, in time order. States are reported when first known, then on change."""
 
     provides: frozenset[str]  # the types of finding that this detector can ever give
+    blind = ""  # why it can see nothing although samples arrive
 
     @abstractmethod
     def feed(self, samples: S) -> list[Finding]:

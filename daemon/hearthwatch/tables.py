@@ -7,6 +7,8 @@ from pathlib import Path
 
 from hearthwatch.errors import HearthwatchError
 
+FORMULA_STARTS = ("=", "+", "-", "@")
+
 
 @dataclass(frozen=True)
 class Header:
@@ -23,6 +25,23 @@ def parse_header(line: str, required: Collection[str]) -> Header | None:
     return None
 
 
+def find_header(path: Path, lines: list[str], required: Collection[str]) -> tuple[int, Header]:
+    """The header and its line number, below any titles."""
+    for number, line in enumerate(lines, 1):
+        if header := parse_header(line, required):
+            return number, header
+    raise HearthwatchError(f"{path} has no header line with the columns {', '.join(required)}")
+
+
+def spreadsheet_safe(cell: str) -> str:
+    """Text that a spreadsheet will not run as a formula."""
+    return "'" + cell if cell.lstrip().startswith(FORMULA_STARTS) else cell
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if spreadsheet_safe(cell[1:]) == cell else cell
+
+
 def read_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
@@ -33,10 +52,7 @@ def read_text(path: Path) -> str:
 def read_table(path: Path, required: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
     """Each filled row below the header, with its line number."""
     lines = read_text(path).splitlines(keepends=True)
-    headers = ((number, parse_header(line, required)) for number, line in enumerate(lines, 1))
-    start, header = next((found for found in headers if found[1]), (0, None))
-    if header is None:
-        raise HearthwatchError(f"{path} has no header line with the columns {', '.join(required)}")
+    start, header = find_header(path, lines, required)
     rows = csv.reader(lines[start:], delimiter=header.delimiter, skipinitialspace=True)
     for cells in rows:
         row = dict(zip(header.names, map(str.strip, cells), strict=False))

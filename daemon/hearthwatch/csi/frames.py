@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hearthwatch.csi.packets import Packets
+from hearthwatch.csi.tones import Tones
 from hearthwatch.pipeline import Samples
 
 RATE = 20  # frames a second
@@ -26,6 +27,12 @@ class Frames(Samples):
     kind: NDArray[np.int64]  # only frames of one kind compare; MISSING where no packet came
 
 
+@dataclass(frozen=True)
+class PairedFrames(Frames):
+    # The packet before each frame's own, or zeros. A body barely moves between the two, so they show the noise.
+    earlier: NDArray[np.complex64]
+
+
 class Framer:
     """Follows one kind of packet at a time, and picks one packet for each frame.
 
@@ -33,26 +40,35 @@ class Framer:
     """
 
     def __init__(self) -> None:
+        self._tones = Tones()
         self._followed = MISSING
         self._heard: Counter[int] = Counter()
         self._election = 0.0
         self._slot: int | None = None
-        self._rows: list[tuple[float, NDArray[np.complex64], int]] = []
+        self._rows: list[tuple[float, NDArray[np.complex64], int, NDArray[np.complex64]]] = []
+        self._earlier: tuple[int, NDArray[np.complex64]] | None = None
 
-    def feed(self, packets: Packets) -> Frames | None:
+    def feed(self, packets: Packets) -> PairedFrames | None:
         """Whole hops, once there are any."""
-        for row, (t, kind) in enumerate(zip(packets.t.tolist(), packets.kind.tolist(), strict=True)):
-            if self._follows(t, kind) and (slots := self._slots_until(t)):
-                csi = packets.csi[row, :, :, 0]
-                if slots > 1:
-                    self._rows += [(t, np.zeros_like(csi), MISSING)] * min(slots - 1, LONGEST_GAP)
-                self._rows.append((t, csi, kind))
+        for t, kind, csi in zip(packets.t.tolist(), packets.kind.tolist(), packets.csi[..., 0], strict=True):
+            if self._follows(t, kind):
+                if slots := self._slots_until(t):
+                    self._add(t, kind, csi, min(slots - 1, LONGEST_GAP))
+                self._earlier = kind, csi
         ready = len(self._rows) // HOP * HOP
         if not ready:
             return None
-        times, matrices, kinds = zip(*self._rows[:ready], strict=True)
+        frames = PairedFrames(*map(np.array, zip(*self._rows[:ready], strict=True)))
         del self._rows[:ready]
-        return Frames(np.array(times), np.array(matrices), np.array(kinds))
+        return frames
+
+    def _add(self, t: float, kind: int, csi: NDArray[np.complex64], missed: int) -> None:
+        self._tones.learn(kind, csi)
+        picked = self._tones.pick(kind, csi)
+        blank = np.zeros(picked.shape, np.complex64)
+        earlier = self._tones.pick(*self._earlier) if self._earlier and self._earlier[0] == kind else blank
+        self._rows += [(t, blank, MISSING, blank)] * missed
+        self._rows.append((t, picked, kind if self._tones.knows(kind, csi) else MISSING, earlier))
 
     def _follows(self, t: float, kind: int) -> bool:
         if t >= self._election:

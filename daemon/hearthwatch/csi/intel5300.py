@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hearthwatch.csi.clock import CardClock
 from hearthwatch.csi.packets import Packets
-from hearthwatch.pipeline import Decoder
+from hearthwatch.pipeline import Decoder, Wire
 
 SUBCARRIERS, ANTENNAS = 30, 3
 CSI_CODE = 0xBB
@@ -22,6 +22,8 @@ HEADER = np.dtype(
     ]
 )
 WIDE_CHANNEL = 0x800
+# Skipped by their length. An unknown code is passed over as garbage, which loses no record after it.
+OTHER_CODES = {0x1C, 0xC0, 0xC1, 0xC3, 0xC5, 0xD0}
 LONGEST_OTHER_RECORD = 4200  # a frame's payload, which the driver cuts to one page
 
 Shape = tuple[int, int, int]  # receivers, streams, antenna_sel
@@ -102,8 +104,23 @@ class Intel5300Decoder(Decoder[Packets]):
         return found.start() if found else len(buffer) - HEADER.itemsize + 1
 
 
+class NetlinkWire(Wire):
+    """The driver's connector messages, framed as `log_to_file` frames them."""
+
+    _CONNECTOR = struct.Struct("=16xII8xH2x")  # after the netlink header: index, value, length
+    _CSI_TOOL = 26, 1
+
+    def transcribe(self, data: bytes, now: float) -> bytes:
+        body = data[self._CONNECTOR.size :]
+        index, value, length = self._CONNECTOR.unpack_from(data) if body else (0, 0, 0)
+        if (index, value) != self._CSI_TOOL or length > len(body):
+            self.dropped += 1
+            return b""
+        return struct.pack(">H", length) + body[:length]
+
+
 def _is_other_record(code: int, size: int) -> bool:
-    return code != CSI_CODE and 3 <= size <= LONGEST_OTHER_RECORD
+    return code in OTHER_CODES and 3 <= size <= LONGEST_OTHER_RECORD
 
 
 def _unpack(records: list[bytes]) -> tuple[NDArray[np.void], NDArray[np.float32], NDArray[np.int64]]:

@@ -1,0 +1,17 @@
+"""`run`."""
+
+from pathlib import Path
+
+import click
+
+from hearthwatch.cli.options import config_option
+from hearthwatch.cli.stopping import run_until_stopped
+from hearthwatch.config import load_settings
+from hearthwatch.service import serve
+
+
+@click.command()
+@config_option
+def run(config: Path) -> None:
+    """Watch over the home until stopped."""
+    run_until_stopped(serve(load_settings(config)))

@@ -1,0 +1,145 @@
+"""One live sensor: its sources, decoder and detector, and whether they work."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import structlog
+
+from hearthwatch.findings import Finding
+from hearthwatch.formats import Format
+from hearthwatch.pipeline import Detector, Samples, Wire
+
+# A floor is silent when idle, so only its connection shows that it is there.
+SILENCE_S = {"csi": 10.0, "ble": 20.0}
+RESTART_S = 5.0
+GARBLED_AFTER = 50  # drops in a row
+
+log = structlog.get_logger()
+
+Tap = Callable[[bytes, Any, list[Finding]], None]  # sees the recording's bytes, their samples and their findings
+
+
+@dataclass
+class Inlet:
+    """Where one source's bytes enter a sensor."""
+
+    name: str
+    wire: Wire
+    sensor: "Sensor"
+    problem: str | None = "not open yet"
+    heard: float = -math.inf
+
+    def opened(self) -> None:
+        self.problem = None
+        self.sensor.check()
+
+    def receive(self, data: bytes) -> None:
+        self.heard = self.sensor.timer()
+        self.sensor.feed(self.wire.transcribe(data, self.heard))
+
+    def lost(self, reason: str) -> None:
+        self.problem = reason
+        self.wire.reset()
+        self.sensor.decoder.reset()
+        self.sensor.check()
+
+
+class Sensor:
+    def __init__(
+        self,
+        room: str,
+        form: Format,
+        make_detector: Callable[[], Detector[Any]],
+        timer: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self.room, self.kind, self.format, self.timer = room, form.sensor, form, timer
+        self.make_detector = make_detector
+        self.decoder, self.detector = form.decoder(), make_detector()
+        self.inlets: list[Inlet] = []
+        self.taps: list[Tap] = []
+        self.on_findings: Callable[[Sensor, list[Finding]], None] = lambda *_: None
+        self.on_health: Callable[[Sensor], None] = lambda _: None
+        self.problem: str | None = "starting"
+        self.sample_count = 0
+        self._heard = 0.0
+        self._interrupted = True  # no sample has come since the sources were last down
+        self._stream_time: float | None = None  # of the latest sample
+        self._dropped_before = 0  # the count at the latest sample
+        self._failure: tuple[str, float] | None = None
+
+    def add_inlet(self, name: str, wire: Wire) -> Inlet:
+        if not self.inlets:
+            self.decoder.feed(wire.header)
+        self.inlets.append(Inlet(name, wire, self))
+        return self.inlets[-1]
+
+    @property
+    def dropped(self) -> int:
+        return self.decoder.dropped + sum(inlet.wire.dropped for inlet in self.inlets)
+
+    def warnings(self) -> list[str]:
+        down = [f"{inlet.name}: {inlet.problem}" for inlet in self.inlets if inlet.problem and not self.problem]
+        return [*down, *self.decoder.warnings(), *self.detector.warnings()]
+
+    def feed(self, data: bytes) -> None:
+        if not data:
+            return
+        samples: Samples = self.decoder.feed(data)
+        findings = []
+        if len(samples):
+            self._heard, self._stream_time = self.timer(), float(samples.t[-1])
+            self._interrupted = False
+            self.sample_count += len(samples)
+            self._dropped_before = self.dropped
+            findings = self._detect(lambda: self.detector.feed(samples))
+        for tap in tuple(self.taps):
+            tap(data, samples, findings)
+
+    def tick(self) -> None:
+        now = self.timer()
+        if self._failure and now > self._failure[1]:
+            self._failure = None
+        if (t := self._stream_time) is not None:
+            self._detect(lambda: self.detector.advance(t + now - self._heard))
+        self.check()
+
+    def check(self) -> None:
+        problem = self._diagnose()
+        if problem != self.problem:
+            self.problem = problem
+            if problem:
+                log.warning("sensor offline", room=self.room, sensor=self.kind, reason=problem)
+            else:
+                log.info("sensor online", room=self.room, sensor=self.kind)
+            self.on_health(self)
+
+    def _detect(self, step: Callable[[], list[Finding]]) -> list[Finding]:
+        findings: list[Finding] = []
+        try:
+            findings = step()
+        except Exception as error:
+            log.exception("detector failed", room=self.room, sensor=self.kind)
+            self._failure = f"its detector failed: {type(error).__name__}", self.timer() + RESTART_S
+            self.detector = self.make_detector()
+        if self.problem or self._failure:
+            self.check()
+        if findings:
+            self.on_findings(self, findings)
+        return findings
+
+    def _diagnose(self) -> str | None:
+        if all(inlet.problem for inlet in self.inlets):
+            self._interrupted = True
+            return "; ".join(f"{inlet.name}: {inlet.problem}" for inlet in self.inlets)
+        if self._failure:
+            return self._failure[0]
+        silent = self.kind in SILENCE_S and (self._interrupted or self.timer() - self._heard > SILENCE_S[self.kind])
+        garbled = self.dropped - self._dropped_before
+        if garbled > (1 if silent else GARBLED_AFTER):
+            return f"what arrives is not readable as {self.format.name}: check the format and the baud rate"
+        if silent:
+            return f"no {self.format.name} data is arriving"
+        return self.detector.blind or None

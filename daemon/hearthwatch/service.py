@@ -1,0 +1,38 @@
+"""The daemon as a process: its state folder and its doors."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import structlog
+
+from hearthwatch.config import Settings
+from hearthwatch.control.api import Api
+from hearthwatch.control.socket import open_socket, serving, socket_path
+from hearthwatch.daemon import Daemon
+from hearthwatch.errors import HearthwatchError
+from hearthwatch.journal import Journal
+
+log = structlog.get_logger()
+
+
+@asynccontextmanager
+async def opened(settings: Settings) -> AsyncIterator[Daemon]:
+    """A daemon that is ready to run."""
+    try:
+        settings.state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise HearthwatchError(f"state_dir {settings.state_dir} cannot be made: {error.strerror}") from None
+    with socket_path(settings.state_dir, lock=True) as path:
+        daemon = Daemon(settings, Journal(settings.state_dir / "journal.db"))
+        async with serving(Api(daemon).application()) as runner:
+            try:
+                await open_socket(runner, path)
+            except OSError as error:  # a full or read-only disk is no reason to stop watching
+                log.error("commands cannot reach the daemon", reason=error.strerror)
+            yield daemon
+
+
+async def serve(settings: Settings) -> None:
+    async with opened(settings) as daemon:
+        log.info("ready", rooms=list(settings.rooms))
+        await daemon.run()
