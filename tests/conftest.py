@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from bluez import BlueZ
-from parts import Cable, Daemon, Mosquitto, Subscriber
+from parts import Cable, Daemon, Inbox, Mosquitto, Subscriber
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -31,6 +31,11 @@ def mqtt(broker, keep):
 @pytest.fixture
 def cable(tmp_path, keep):
     return keep(Cable(tmp_path / "serial"))
+
+
+@pytest.fixture
+def inbox(keep):
+    return keep(Inbox())
 
 
 @pytest.fixture

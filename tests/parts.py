@@ -6,9 +6,12 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 import tty
+from contextlib import suppress
 from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import paho.mqtt.client as paho
@@ -179,6 +182,46 @@ class Cable:
         if self.path.is_symlink():
             self.path.unlink()
             os.close(self._master)
+
+
+class Inbox:
+    """A notification service, for Apprise's json:// and for heartbeats."""
+
+    def __init__(self):
+        self.received, self.status, self.answering = [], 200, threading.Event()
+        self.answering.set()
+        inbox = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def answer(self):
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                prompt = inbox.answering.is_set()
+                inbox.answering.wait()
+                with suppress(OSError):
+                    if prompt and inbox.status == 200:
+                        inbox.received.append({"path": self.path, **json.loads(body or "{}")})
+                    self.send_response(inbox.status if prompt else 504)
+                    self.end_headers()
+
+            do_GET = do_POST = answer  # noqa: N815
+
+            def log_message(self, *_):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.address = f"127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=[0.05], daemon=True).start()
+
+    def carer(self, name):
+        return f'[[carers]]\nname = "{name}"\nurl = "json://{self.address}/s3cret"\n'
+
+    def titles(self):
+        return [message["title"] for message in self.received if "title" in message]
+
+    def close(self):
+        self.answering.set()
+        self._server.shutdown()
+        self._server.server_close()
 
 
 def pour(file, data):

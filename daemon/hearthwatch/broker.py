@@ -60,13 +60,18 @@ class Broker:
 
     def __init__(self, settings: MqttSettings, status_topic: str | None, owed: Shelf) -> None:
         self.settings = settings
-        self.problem: str | None = "not connected yet"
+        self.problem: str | None = None  # why the last attempt failed
+        self._connected = False
         self.refusing = False
         self._status_topic, self._owed = status_topic, owed
         self._retained: dict[str, str] = {}
         self._queue: deque[Message] = deque(maxlen=MOST_QUEUED)
         self._handlers: dict[str, Callable[[bytes], None]] = {}
         self._wake = asyncio.Event()
+
+    @property
+    def backlog(self) -> int:
+        return len(self._queue)
 
     def subscribe(self, topic: str, handler: Callable[[bytes], None]) -> None:
         """Call before `run`. Retained messages are old news, and never reach a handler."""
@@ -78,7 +83,7 @@ class Broker:
             self.send(topic, payload, retained=True)
 
     def send(self, topic: str, payload: str, retained: bool = False) -> None:
-        if not self.problem:
+        if self._connected:
             self._queue.append((topic, payload, retained))
             self._wake.set()
 
@@ -106,7 +111,7 @@ class Broker:
                     backoff = delays()
                     await self._converse(client)
             except* (aiomqtt.MqttError, OSError) as errors:
-                self.problem = str(errors.exceptions[0])
+                self.problem, self._connected = str(errors.exceptions[0]), False
                 log.warning("broker unreachable", host=self.settings.host, reason=self.problem)
             await asyncio.sleep(next(backoff))
 
@@ -116,7 +121,7 @@ class Broker:
         quality = SubscribeOptions(qos=1, retainAsPublished=True) if self.settings.protocol == "5" else 1
         if self._handlers:
             await client.subscribe([(topic, quality) for topic in self._handlers])  # type: ignore[arg-type]
-        self.problem, self.refusing = None, False
+        self.problem, self.refusing, self._connected = None, False, True
         log.info("broker connected", host=self.settings.host)
         self.resend_retained()
         try:

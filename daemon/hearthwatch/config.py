@@ -24,6 +24,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 from hearthwatch.ble.beacons import beacon_name
 from hearthwatch.errors import HearthwatchError
 from hearthwatch.events import HOME
+from hearthwatch.floor.layout import DEFAULT_LAYOUT, Layout, read_layout
 from hearthwatch.tables import read_text
 from hearthwatch.transports.address import Address
 
@@ -107,6 +108,12 @@ class CsiSettings(Section):
     format: Literal["intel5300", "esp32", "nexmon"] = "intel5300"
     model: LocalPath | None = None
 
+    @model_validator(mode="after")
+    def _reachable(self) -> Self:
+        if self.source.scheme == "netlink" and self.format != "intel5300":
+            raise ValueError("only the intel5300 sends through netlink")
+        return self
+
 
 class BleSettings(Section):
     beacons: Beacons
@@ -127,6 +134,9 @@ class FloorSettings(Section):
     source: Address
     model: LocalPath | None = None
     layout: LocalPath | None = None
+
+    def read_layout(self) -> Layout:
+        return read_layout(self.layout) if self.layout else DEFAULT_LAYOUT
 
 
 class RoomSettings(Section):

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from hearthwatch.ble import detector as ble
+from hearthwatch.ble.calibration import Baseline
 from hearthwatch.csi.detector import CsiDetector, shipped_model
 from hearthwatch.floor import detector as floor
-from hearthwatch.floor.layout import DEFAULT_LAYOUT, read_layout
+from hearthwatch.floor.layout import DEFAULT_LAYOUT, Layout
 from hearthwatch.floor.residents import Residents
 from hearthwatch.formats import Format
 from hearthwatch.model import load_model
@@ -18,13 +19,14 @@ def make_detector(
     form: Format,
     model_folder: Path | None = None,
     *,
-    layout: Path | None = None,
+    layout: Layout = DEFAULT_LAYOUT,
     residents: Residents | None = None,
     beacons: Sequence[str] = (),
+    baseline: Baseline | None = None,
 ) -> Detector[Any]:
     model = load_model(model_folder, form.sensor, form.name) if model_folder else None
     if form.sensor == "csi":
         return CsiDetector(form.name, model or shipped_model(form.name))
     if form.sensor == "ble":
-        return ble.detector(model, beacons)
-    return floor.detector(model, read_layout(layout) if layout else DEFAULT_LAYOUT, residents)
+        return ble.detector(model, beacons) if model else ble.BaselineDetector(baseline, beacons)
+    return floor.detector(model, layout, residents)

@@ -1,14 +1,14 @@
 """One live sensor: its sources, decoder and detector, and whether they work."""
 
 import math
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import structlog
 
-from hearthwatch.findings import Finding
+from hearthwatch.findings import Finding, Presence
 from hearthwatch.formats import Format
 from hearthwatch.pipeline import Detector, Samples, Wire
 
@@ -53,10 +53,11 @@ class Sensor:
         room: str,
         form: Format,
         make_detector: Callable[[], Detector[Any]],
-        timer: Callable[[], float] = time.monotonic,
+        timer: Callable[[], float],
+        fixed_model: bool,
     ) -> None:
         self.room, self.kind, self.format, self.timer = room, form.sensor, form, timer
-        self.make_detector = make_detector
+        self._make_detector, self.fixed_model = make_detector, fixed_model
         self.decoder, self.detector = form.decoder(), make_detector()
         self.inlets: list[Inlet] = []
         self.taps: list[Tap] = []
@@ -84,6 +85,20 @@ class Sensor:
         down = [f"{inlet.name}: {inlet.problem}" for inlet in self.inlets if inlet.problem and not self.problem]
         return [*down, *self.decoder.warnings(), *self.detector.warnings()]
 
+    @contextmanager
+    def tapped(self, tap: Tap) -> Iterator[None]:
+        self.taps.append(tap)
+        try:
+            yield
+        finally:
+            self.taps.remove(tap)
+
+    def renew_detector(self) -> None:
+        self.detector = self._make_detector()
+        # A new detector says nothing of presence until it knows, and the old one's word no longer holds.
+        if Presence.type in self.detector.provides:
+            self.on_findings(self, [Presence(self._stream_time or 0, None)])
+
     def feed(self, data: bytes) -> None:
         if not data:
             return
@@ -95,15 +110,15 @@ class Sensor:
             self.sample_count += len(samples)
             self._dropped_before = self.dropped
             findings = self._detect(lambda: self.detector.feed(samples))
-        for tap in tuple(self.taps):
-            tap(data, samples, findings)
+        self._tell_taps(data, samples, findings)
 
     def tick(self) -> None:
         now = self.timer()
         if self._failure and now > self._failure[1]:
             self._failure = None
-        if (t := self._stream_time) is not None:
-            self._detect(lambda: self.detector.advance(t + now - self._heard))
+        t = self._stream_time
+        if t is not None and (findings := self._detect(lambda: self.detector.advance(t + now - self._heard))):
+            self._tell_taps(b"", self.decoder.feed(b""), findings)
         self.check()
 
     def check(self) -> None:
@@ -116,6 +131,10 @@ class Sensor:
                 log.info("sensor online", room=self.room, sensor=self.kind)
             self.on_health(self)
 
+    def _tell_taps(self, data: bytes, samples: Samples, findings: list[Finding]) -> None:
+        for tap in tuple(self.taps):
+            tap(data, samples, findings)
+
     def _detect(self, step: Callable[[], list[Finding]]) -> list[Finding]:
         findings: list[Finding] = []
         try:
@@ -123,7 +142,7 @@ class Sensor:
         except Exception as error:
             log.exception("detector failed", room=self.room, sensor=self.kind)
             self._failure = f"its detector failed: {type(error).__name__}", self.timer() + RESTART_S
-            self.detector = self.make_detector()
+            self.renew_detector()
         if self.problem or self._failure:
             self.check()
         if findings:

@@ -1,8 +1,9 @@
 """The sensors that the settings describe, wired to their transports."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
 
 from hearthwatch.ble.beacons import BeaconWire
 from hearthwatch.broker import Broker
@@ -13,9 +14,10 @@ from hearthwatch.csi.nexmon import NexmonWire
 from hearthwatch.detectors import make_detector
 from hearthwatch.floor.switches import FloorWire
 from hearthwatch.formats import FORMATS
+from hearthwatch.household import Household
 from hearthwatch.pipeline import Wire
+from hearthwatch.satellite import SatelliteFeed
 from hearthwatch.sensor import Inlet, Sensor
-from hearthwatch.transports.link import Link
 from hearthwatch.transports.sources import link_to, scanner_link
 
 CSI_BAUD, FLOOR_BAUD = 921_600, 115_200
@@ -41,12 +43,13 @@ class Fanout(list[Inlet]):
 class Sensors(dict[tuple[str, str], Sensor]):
     """By room and kind."""
 
-    def __init__(self, settings: Settings, broker: Broker | None, timer: Callable[[], float]) -> None:
-        self.links: list[Link] = []
-        self._timer = timer
+    def __init__(self, settings: Settings, household: Household, broker: Broker | None, timer: Callable[[], float]):
+        self.jobs: list[Callable[[], Awaitable[None]]] = []
+        self._household, self._timer = household, timer
         # BlueZ allows a process one scan on each adapter.
         self._scanners: dict[str | None, Fanout] = defaultdict(Fanout)
         self._beacons: dict[str | None, set[str]] = defaultdict(set)
+        self._satellites: dict[str, Fanout] = defaultdict(Fanout)
         for name, room in settings.rooms.items():
             if room.csi:
                 self._add_csi(name, room.csi)
@@ -54,29 +57,46 @@ class Sensors(dict[tuple[str, str], Sensor]):
                 self._add_ble(name, room.ble)
             if room.floor:
                 self._add_floor(name, room.floor)
-        self.links += [scanner_link(adapter, self._beacons[adapter], sink) for adapter, sink in self._scanners.items()]
+        self.jobs += [scanner_link(name, self._beacons[name], sink).run for name, sink in self._scanners.items()]
+        if broker:
+            self.jobs += [SatelliteFeed(name, broker, sink, timer).run for name, sink in self._satellites.items()]
 
     def find(self, room: str | None, kind: str | None) -> Sensor:
         return self[choose_sensor(list(self), room, kind)]
 
+    def provides(self) -> dict[str, dict[str, frozenset[str]]]:
+        """For each room and sensor, the types of finding that it can give."""
+        provides: dict[str, dict[str, frozenset[str]]] = {}
+        for (room, kind), sensor in self.items():
+            provides.setdefault(room, {})[kind] = sensor.detector.provides
+        return provides
+
+    def _add(self, room: str, format_name: str, model: Path | None, options: Callable[[], dict[str, Any]]) -> Sensor:
+        form = FORMATS[format_name]
+        sensor = Sensor(room, form, lambda: make_detector(form, model, **options()), self._timer, bool(model))
+        return self.setdefault((room, form.sensor), sensor)
+
     def _add_csi(self, room: str, settings: CsiSettings) -> None:
-        form = FORMATS[settings.format]
-        sensor = self[room, "csi"] = Sensor(room, form, partial(make_detector, form, settings.model), self._timer)
-        inlet = sensor.add_inlet(settings.source.text, CSI_WIRES.get((form.name, settings.source.scheme), Wire)())
-        self.links.append(link_to(settings.source, inlet, CSI_BAUD, chatty=True))
+        sensor, source = self._add(room, settings.format, settings.model, dict), settings.source
+        inlet = sensor.add_inlet(source.text, CSI_WIRES.get((settings.format, source.scheme), Wire)())
+        self.jobs.append(link_to(source, inlet, CSI_BAUD, chatty=True).run)
 
     def _add_ble(self, room: str, settings: BleSettings) -> None:
-        form = FORMATS["rssi"]
-        detector = partial(make_detector, form, settings.model, beacons=settings.beacons)
-        sensor = self[room, "ble"] = Sensor(room, form, detector, self._timer)
+        beacons = settings.beacons
+        sensor = self._add(
+            room, "rssi", settings.model, lambda: {"beacons": beacons, "baseline": self._household.baseline(room)}
+        )
         if settings.scan:
-            wire = BeaconWire(settings.receiver, settings.beacons)
-            self._scanners[settings.adapter].append(sensor.add_inlet("the Bluetooth adapter", wire))
-            self._beacons[settings.adapter].update(settings.beacons)
+            inlet = sensor.add_inlet("the Bluetooth adapter", BeaconWire(settings.receiver, beacons))
+            self._scanners[settings.adapter].append(inlet)
+            self._beacons[settings.adapter].update(beacons)
+        for name in dict.fromkeys(settings.satellites):
+            self._satellites[name].append(sensor.add_inlet(f"the satellite {name}", BeaconWire(name, beacons)))
 
     def _add_floor(self, room: str, settings: FloorSettings) -> None:
-        form = FORMATS["floor"]
-        detector = partial(make_detector, form, settings.model, layout=settings.layout)
-        sensor = self[room, "floor"] = Sensor(room, form, detector, self._timer)
-        inlet = sensor.add_inlet(settings.source.text, FloorWire())
-        self.links.append(link_to(settings.source, inlet, FLOOR_BAUD, chatty=False))
+        layout = settings.read_layout()
+        sensor = self._add(
+            room, "floor", settings.model, lambda: {"layout": layout, "residents": self._household.residents}
+        )
+        inlet = sensor.add_inlet(settings.source.text, FloorWire(layout))
+        self.jobs.append(link_to(settings.source, inlet, FLOOR_BAUD, chatty=False).run)

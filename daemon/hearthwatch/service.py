@@ -11,6 +11,8 @@ from hearthwatch.control.socket import open_socket, serving, socket_path
 from hearthwatch.daemon import Daemon
 from hearthwatch.errors import HearthwatchError
 from hearthwatch.journal import Journal
+from hearthwatch.outputs.heartbeat import tell_systemd
+from hearthwatch.satellite import Satellite
 
 log = structlog.get_logger()
 
@@ -33,6 +35,13 @@ async def opened(settings: Settings) -> AsyncIterator[Daemon]:
 
 
 async def serve(settings: Settings) -> None:
+    if settings.satellite and settings.mqtt:
+        await Satellite(settings.satellite, settings.mqtt).run()
+        return
     async with opened(settings) as daemon:
-        log.info("ready", rooms=list(settings.rooms))
-        await daemon.run()
+        tell_systemd("READY=1")
+        log.info("ready", rooms=len(settings.rooms))
+        try:
+            await daemon.run()
+        finally:
+            tell_systemd("STOPPING=1")

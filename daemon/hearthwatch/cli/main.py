@@ -15,6 +15,10 @@ MODULE_OF = {
     "train": "learning",
     "evaluate": "learning",
     "record": "record",
+    "calibrate": "guides",
+    "enroll": "guides",
+    "alert": "alert",
+    "history": "history",
 }
 EXTRA_OF = {"amqtt": "demo", **dict.fromkeys(["jax", "matplotlib", "onnx", "optax", "skl2onnx"], "train")}
 

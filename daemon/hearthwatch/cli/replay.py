@@ -10,6 +10,7 @@ from tqdm import tqdm
 from hearthwatch.cli.options import FOLDER, format_option, layout_option
 from hearthwatch.detectors import make_detector
 from hearthwatch.errors import HearthwatchError
+from hearthwatch.floor.layout import DEFAULT_LAYOUT, read_layout
 from hearthwatch.formats import FORMATS, guess_format
 from hearthwatch.model import read_card
 from hearthwatch.replay import replay as replay_batches
@@ -41,7 +42,7 @@ def replay(
     with tqdm(total=size, unit="B", unit_scale=True, disable=None, delay=2, leave=False) as progress:
         for file in files:
             form = FORMATS[format_name] if format_name in FORMATS else guess_format(Path(file))
-            detector = make_detector(form, model, layout=layout)
+            detector = make_detector(form, model, layout=read_layout(layout) if layout else DEFAULT_LAYOUT)
             if not as_json:
                 progress.write(file)
             try:

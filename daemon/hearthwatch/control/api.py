@@ -1,16 +1,16 @@
 """The HTTP interface that the command line and the page share."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from aiohttp import web
-from pydantic import ValidationError
+from pydantic import ValidationError, validate_call
 
+from hearthwatch.ble.calibration import DEFAULT_SECONDS
+from hearthwatch.control.guides import DELAY_S, WALKS
 from hearthwatch.daemon import Daemon
 from hearthwatch.errors import HearthwatchError
-from hearthwatch.sensor import Sensor, Tap
 
 MOST_REQUEST_BYTES = 4096
 MOST_WAITING_BYTES = 2**24
@@ -29,23 +29,50 @@ async def explain_errors(request: web.Request, handler: Handler) -> web.StreamRe
         return web.json_response({"error": ": ".join([*map(str, fault["loc"]), fault["msg"]])}, status=400)
 
 
-@contextmanager
-def tapped(sensor: Sensor, tap: Tap) -> Iterator[None]:
-    sensor.taps.append(tap)
-    try:
-        yield
-    finally:
-        sensor.taps.remove(tap)
-
-
 class Api:
     def __init__(self, daemon: Daemon) -> None:
-        self._daemon = daemon
+        self._daemon, self._controls = daemon, daemon.controls
+        # Each is `POST /api/NAME`, with its arguments as a JSON object.
+        self._actions: dict[str, Callable[..., str | None]] = {
+            "command": self._controls.command,
+            "calibrate": self._calibrate,
+            "enroll": self._enroll,
+            "cancel": self._controls.guides.cancel,
+            "correct_walk": self._controls.correct_walk,
+            "remove_resident": self._controls.remove_resident,
+            "flush_history": daemon.history.flush,
+        }
 
     def application(self) -> web.Application:
         application = web.Application(middlewares=[explain_errors], client_max_size=MOST_REQUEST_BYTES)
-        application.add_routes([web.get("/api/recording", self._recording)])
+        application.add_routes(
+            [
+                web.get("/api/state", self._state),
+                web.get("/api/recording", self._recording),
+                web.post("/api/{action}", self._act),
+            ]
+        )
         return application
+
+    def _calibrate(self, room: str, delay: float = DELAY_S, seconds: float = DEFAULT_SECONDS) -> None:
+        self._controls.guides.calibrate(self._daemon.sensors.find(room, "ble"), delay, seconds)
+
+    def _enroll(self, room: str, name: str, walks: int = WALKS) -> None:
+        self._controls.guides.enroll(self._daemon.sensors.find(room, "floor"), name, walks)
+
+    async def _act(self, request: web.Request) -> web.Response:
+        if (action := self._actions.get(request.match_info["action"])) is None:
+            raise web.HTTPNotFound
+        try:
+            arguments = dict(await request.json())
+        except (ValueError, TypeError, LookupError, RecursionError):
+            raise HearthwatchError("a request is a JSON object") from None
+        with self._daemon.turn():
+            validate_call(action)(**{str(name): value for name, value in arguments.items()})
+        return web.json_response({})
+
+    async def _state(self, _: web.Request) -> web.Response:
+        return web.json_response(self._controls.state())
 
     async def _recording(self, request: web.Request) -> web.StreamResponse:
         """A copy of a sensor's bytes, for as long as the client listens."""
@@ -56,7 +83,7 @@ class Api:
             waiting.extend(data)
 
         response = web.StreamResponse()
-        with tapped(sensor, keep):
+        with sensor.tapped(keep):
             await response.prepare(request)
             while len(waiting) < MOST_WAITING_BYTES:
                 block, waiting[:] = bytes(waiting), b""

@@ -14,6 +14,10 @@ from hearthwatch.control.socket import open_socket, serving, socket_path
 from hearthwatch.errors import HearthwatchError
 
 
+class NotRunningError(HearthwatchError):
+    pass
+
+
 class Client:
     def __init__(self, session: aiohttp.ClientSession, running: bool) -> None:
         self._session = session
@@ -51,7 +55,7 @@ async def connect(settings: Settings, or_open_sensors: bool = True) -> AsyncIter
             raise HearthwatchError(f"{settings.state_dir} belongs to the service: run this with sudo") from None
         except (FileNotFoundError, ConnectionRefusedError):
             if not or_open_sensors:
-                raise HearthwatchError("the daemon is not running") from None
+                raise NotRunningError("the daemon is not running") from None
             running, path = False, await stack.enter_async_context(_stand_in(settings))
         session = aiohttp.ClientSession(connector=aiohttp.UnixConnector(path), timeout=aiohttp.ClientTimeout())
         yield Client(await stack.enter_async_context(session), running)

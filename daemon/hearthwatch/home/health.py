@@ -31,7 +31,8 @@ class Health:
             if key not in self._problems:
                 self._clock.call_in(key, self._unwatched_after_s, partial(self._unwatched, room, sensor))
             self._problems[key] = problem
-        elif self._problems.pop(key, None) is not None:
+        else:
+            self._problems.pop(key, None)
             self._clock.cancel(key)
             if self._told.pop(key, None):
                 self._notice(room, "watched", f"The {sensor} sensor in {room} works again.")

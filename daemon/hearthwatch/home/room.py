@@ -56,6 +56,8 @@ class Room:
             case Walk():
                 fields = {key: value for key, value in vars(finding).items() if key not in ("t", "gait")}
                 self._context.announce(self.name, Walk.type, **fields)
+                if finding.gait:
+                    self._context.announce(self.name, "gait", gait=finding.gait, person=finding.person)
                 self._context.show(self.name, "person", state=finding.person or "unknown")
         self._update()
 
@@ -75,11 +77,9 @@ class Room:
         return False if can_tell else None
 
     def _evidence(self) -> list[str]:
-        breathing = self._known("csi", Breathing.type) is not None
         signs = {
             "ble": self._known("ble", Presence.type),
-            "breathing": breathing,
-            "motion": self._known("csi", Presence.type) and not breathing,
+            "csi": self._known("csi", Presence.type),
             "footsteps": self._known("floor", Presence.type),
             "lying_on_floor": self._known("floor", Lying.type),
         }

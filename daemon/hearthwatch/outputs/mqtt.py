@@ -9,11 +9,13 @@ from uuid import uuid4
 import structlog
 
 from hearthwatch.broker import Broker
+from hearthwatch.clock import Clock
 from hearthwatch.errors import HearthwatchError
 from hearthwatch.events import Event, iso
 from hearthwatch.home.context import Shelf
 
 MOST_COMMAND_BYTES = 1024
+BREATHING_EVERY_S = 600
 SWITCH = {True: "ON", False: "OFF", None: ""}  # an empty payload removes the retained one
 AVAILABILITY = {True: "online", False: "offline"}
 OWED = ("fall", "alert", "notice")  # the rest is no longer news after an outage
@@ -41,11 +43,12 @@ def parse_command(payload: bytes) -> tuple[str, str | None]:
 
 
 class MqttOutput:
-    def __init__(self, broker: Broker, published: Shelf) -> None:
+    def __init__(self, broker: Broker, published: Shelf, clock: Clock) -> None:
         """`published` remembers our retained topics, so that those of a removed room or sensor can be cleared."""
         self.broker = broker
         self.base = broker.settings.base_topic
-        self._published = published
+        self._published, self._clock = published, clock
+        self._breathing_due: dict[str, float] = {}
         self._current: set[str] = set()
 
     def obey(self, rooms: Iterable[str], command: Callable[[str, str, str | None], None]) -> None:
@@ -79,8 +82,17 @@ class MqttOutput:
                 self.broker.owe(key, f"{prefix}/event", payload)
             else:
                 self.broker.send(f"{prefix}/event", payload)
+        if event.type == "breathing":
+            # It changes all night, and Home Assistant would record every change.
+            due = self._breathing_due.get(event.room, 0)
+            self._clock.call_at(("breathing", event.room), due, partial(self._send_breathing, event))
         for name, payload in _states(event).items():
             self.retain(f"{prefix}/{name}", payload)
+
+    def _send_breathing(self, event: Event) -> None:
+        if event.fields["per_minute"] is not None:
+            self._breathing_due[event.room] = self._clock.now + BREATHING_EVERY_S
+        self.retain(f"{self.base}/{event.room}/breathing", to_json(event.fields))
 
 
 def _states(event: Event) -> dict[str, str]:
@@ -99,6 +111,6 @@ def _states(event: Event) -> dict[str, str]:
             return {f"{fields.pop('sensor')}/health": to_json(fields)}
         case "gravest_alert":
             return {"alert": to_json(fields)}
-        case "breathing" | "evidence" | "warnings":
+        case "evidence" | "warnings" | "guide":
             return {event.type: to_json(fields)}
     return {}
