@@ -93,7 +93,7 @@ def main():
     args = parser.parse_args()
     rng, room, began = np.random.default_rng(args.seed), BleRoom(args.seed, args.interval), time.process_time()
     rooms = {"all devices": (room.receivers, room.beacons), **degraded_devices(room.receivers, room.beacons)}
-    rooms = rooms if args.table else {name: rooms[name] for name in (min(rooms, key=len), list(rooms)[-1])}
+    rooms = rooms if args.table else {name: rooms[name] for name in ("all devices", *list(rooms)[-2:])}
 
     calibration = [("empty", room.readings("empty", DEFAULT_SECONDS))]
     labelled = calibration + list(pieces(room, [*waking_hours(rng, 4 * HOUR), ("empty", 60)]))

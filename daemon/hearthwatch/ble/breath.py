@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hearthwatch.ble.levels import CHANNELS, fit_record, nearest_levels
+from hearthwatch.ble.levels import CHANNELS, fit_levels, nearest_levels, sketch
 from hearthwatch.pipeline import Floats
 
 SPAN_S = 60.0
@@ -32,8 +32,8 @@ def rhythm(records: Iterable[tuple[Floats, Floats]], count: int) -> float:
 
 def _spectra(ages: Floats, rssi: Floats, count: int) -> Floats:
     """A row for each channel that varies at all, scaled so that noise has power 1."""
-    [channel], [wobble] = nearest_levels(rssi[None], fit_record(rssi[None], count))
-    bins = (ages / BIN_S).astype(int) + channel * BINS
+    [channel], [wobble] = nearest_levels(rssi[None], fit_levels(sketch(rssi[None]), count))
+    bins = np.minimum(ages / BIN_S, BINS - 1).astype(int) + channel * BINS
     block = bins * BLOCKS // BINS
     wobble = wobble - np.bincount(block, wobble)[block] / np.bincount(block)[block]
     series = np.bincount(bins, wobble, CHANNELS * BINS).reshape(CHANNELS, BINS)

@@ -19,8 +19,9 @@ FEWEST_SECONDS = 30
 WINDOW = 24  # readings: enough to meet every channel
 SHORT_WINDOW = 8  # for a slow radio that keeps to one channel
 MOST_WINDOWS = 1000
-HOPPING_DB = 0.35  # what three levels must save over one, on a quarter of the links
+HOPPING_DB = 2.0
 MOST_EXCESS_DB = 0.5  # so that one bad link cannot speak for the room
+NOISY_DB = {1: 0.4, CHANNELS: 0.15}  # scatter, by the number of channels
 PARTS = 10
 MOST_DISTURBED = 3
 DISTURBED_RATIO = 1.25
@@ -47,6 +48,11 @@ class Baseline(BaseModel):
     interval: float = Field(ge=0)  # seconds between a usual link's readings
     links: list[LinkBaseline] = Field(min_length=FEWEST_LINKS)
     followed: bool = False  # a running detector kept it up to date, so its age cannot explain a change
+
+    @property
+    def is_noisy(self) -> bool:
+        """Steady fidgeting passes for a noisy radio, so it cannot be refused; but either blunts the sensor."""
+        return bool(np.mean([link.scatter for link in self.links]) > NOISY_DB[self.channels])
 
     @model_validator(mode="after")
     def _has_even_shape(self) -> Self:
@@ -91,7 +97,7 @@ def _records(readings: Readings) -> dict[Link, Floats]:
 
 def _windows(record: Floats, size: int) -> Floats:
     starts = np.linspace(0, len(record) - size, np.clip(2 * len(record) // size, PARTS, MOST_WINDOWS)).astype(int)
-    return record[starts[:, None] + np.arange(size)]
+    return np.asarray(record[starts[:, None] + np.arange(size)])
 
 
 def _parts(windows: Floats) -> NDArray[np.intp]:
@@ -99,9 +105,10 @@ def _parts(windows: Floats) -> NDArray[np.intp]:
 
 
 def _hops(records: Sequence[Floats]) -> bool:
+    """Whether some links keep to levels that lie well apart. Movement spreads readings too, but leaves no gaps."""
     windows = [_windows(record, WINDOW) for record in records if len(record) >= WINDOW]
-    saved = [np.median(scatter(rows, 1) - scatter(rows, CHANNELS)) for rows in windows]
-    return not saved or bool(np.quantile(saved, 0.75) > HOPPING_DB)
+    gaps = [np.median(np.diff(np.sort(rows)[:, 2:-2]).max(axis=1)) for rows in windows]
+    return not gaps or bool(np.quantile(gaps, 0.85) >= HOPPING_DB)
 
 
 def _calm_parts(links: Sequence[Floats], channels: int) -> NDArray[np.bool_]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import ValidationError
 
-from hearthwatch.ble.calibration import WINDOW, Baseline
+from hearthwatch.ble.calibration import MOST_EXCESS_DB, WINDOW, Baseline
 from hearthwatch.ble.levels import CHANNELS, scatter
 from hearthwatch.ble.links import FEWEST_LINKS
 from hearthwatch.ble.occupancy import HOLD_S, Occupancy
@@ -17,7 +17,8 @@ from hearthwatch.errors import HearthwatchError
 from hearthwatch.model import Model
 from hearthwatch.pipeline import Detector
 
-PLAIN_MOVEMENT_DB = 0.15  # a scatter that no still room gives
+PLAIN_MOVEMENT_DB = 0.11  # a scatter that no still room gave
+PLAIN_HOLD_S = 60.0
 
 UNCALIBRATED = "calibration is missing, so only movement is noticed: run `hearthwatch calibrate ROOM`"
 
@@ -54,6 +55,6 @@ class BaselineDetector(TickingDetector):
         ready = [link for link in live if self._links.count(link, t - HOLD_S) >= WINDOW]
         if len(ready) < FEWEST_LINKS:
             return None
-        if np.minimum(scatter(self._links.latest(ready, WINDOW), CHANNELS), 0.5).mean() > PLAIN_MOVEMENT_DB:
+        if np.minimum(scatter(self._links.latest(ready, WINDOW), CHANNELS), MOST_EXCESS_DB).mean() > PLAIN_MOVEMENT_DB:
             self._moved_at = t
-        return True if t - self._moved_at < HOLD_S else None
+        return True if t - self._moved_at < PLAIN_HOLD_S else None

@@ -1,21 +1,25 @@
 """The ways that a still room has looked: those known to be empty, and those that may hold somebody."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hearthwatch.ble.levels import fit_record, nearest_levels, offsets
+from hearthwatch.ble.levels import fit_record, moved, offsets
 from hearthwatch.pipeline import Floats
 
 SHIFT_DB = 0.2
+SAME = 0.6  # a shift
 CHANCE = 4  # standard deviations
 MOST_COMMON_DB = 1.0
 MOST_LINK_DB = 2.0
 BROAD_DB = 0.8
-MOST_EMPTY = 3
-MOST_DOUBTFUL = 4
+DRIFT_STEP_S = 900.0
+MOST_DRIFT_DB = 0.2
+LEAST_SHARE = 0.15  # of the readings, for a level to be a channel
+MOST_EMPTY = 4
+MOST_DOUBTFUL = 6
 
 Rows = NDArray[np.intp]  # which of the baseline's links a record has
 
@@ -50,11 +54,22 @@ class Layout:
         return bool(np.median((abs(offset) * share).sum(axis=1)) > BROAD_DB)
 
 
+@dataclass(frozen=True)
+class _Anchor:
+    """Where a still room's levels lay, to measure drift from."""
+
+    t: float
+    layout: Layout
+    rows: Rows
+    levels: Floats
+
+
 class Layouts:
     def __init__(self, empty: Floats) -> None:
         self._all = [
             Layout(levels, empty=True, seen=np.ones(len(levels), bool)) for levels in empty
         ]  # the latest seen comes first
+        self._anchor: _Anchor | None = None
 
     @property
     def proven(self) -> Floats:
@@ -65,9 +80,12 @@ class Layouts:
         return min(shifts, key=lambda pair: pair[0])
 
     def recognise(self, rows: Rows, record: Floats) -> Layout:
-        """The doubtful layout that the record shows, which may be a new one."""
+        """The layout that the record closely matches, or else a new and doubtful one."""
+        shift, nearest = self.nearest_empty(rows, record)
+        if shift < SAME:
+            return nearest
         for layout in self._all:
-            if not layout.empty and layout.shift(rows, record) < 1:
+            if layout.shift(rows, record) < SAME:
                 return layout
         doubtful = [layout for layout in self._all if not layout.empty]
         if len(doubtful) >= MOST_DOUBTFUL:
@@ -77,16 +95,32 @@ class Layouts:
         self._all.insert(0, layout)
         return layout
 
-    def follow(self, current: Layout, rows: Rows, record: Floats, steady: bool) -> None:
+    def follow(self, t: float, current: Layout, rows: Rows, record: Floats) -> None:
         """Keep up with drift. The other layouts move by as much, so what sets a sleeper apart is never lost."""
-        before = current.levels[rows]
-        drift = offsets(record, before)[0] * current.seen[rows, None]
-        if steady:
-            for layout in self._all:
-                nearest, _ = nearest_levels(layout.levels[rows], before)
-                layout.levels[rows] += np.take_along_axis(drift, nearest, axis=1)
         current.measure(rows, record)
         self._all.sort(key=lambda layout: layout is not current)
+        if self._anchor and self._anchor.layout is current and np.array_equal(self._anchor.rows, rows):
+            if t - self._anchor.t < DRIFT_STEP_S:  # each step adds a little error, so they are few
+                return
+            offset, share, _ = offsets(record, self._anchor.levels)
+            drift = np.where(share > LEAST_SHARE, offset, (offset * share).sum(axis=1, keepdims=True))
+            if not current.empty:  # a larger step is more likely a person's than the weather's
+                drift = np.clip(drift, -MOST_DRIFT_DB, MOST_DRIFT_DB)
+            for layout in self._all[1:]:
+                layout.levels[rows] = moved(layout.levels[rows], self._anchor.levels, drift)
+        self._anchor = _Anchor(t, current, rows, current.levels[rows])
+
+    def disturb(self) -> None:
+        """Something moved, so what changes now is not drift."""
+        self._anchor = None
+
+    def branch(self, layout: Layout, rows: Rows, record: Floats) -> Layout:
+        """A copy to follow after a visit. If someone stayed where no link sees them, the original is unspoilt."""
+        twins = [other for other in self._all if other is not layout and other.shift(rows, record) < SAME]
+        copy = replace(layout, levels=layout.levels.copy(), seen=layout.seen.copy())
+        self._all = [copy, layout, *(other for other in self._all if other is not layout and other not in twins)]
+        self.adopt(copy)
+        return copy
 
     def adopt(self, layout: Layout) -> None:
         layout.empty = layout.proven = True

@@ -12,6 +12,7 @@ from hearthwatch.pipeline import Floats
 CHANNELS = 3
 ROUNDING_DB = 0.5
 MOST_DB = 3.0  # so that one wild reading counts for little
+APART_DB = 1.4
 SKETCH = 40  # this many quantiles stand in for a long record
 
 
@@ -29,10 +30,25 @@ def fit_levels(readings: Floats, count: int) -> Floats:
     return np.asarray(means[np.arange(links), :, (totals * means).sum(axis=1).argmax(axis=1)])
 
 
+def sketch(readings: Floats) -> Floats:
+    return np.sort(readings, axis=1)[:, (2 * np.arange(SKETCH) + 1) * readings.shape[1] // (2 * SKETCH)]
+
+
 def fit_record(readings: Floats, count: int) -> Floats:
     """The levels of a record of any length, to a fraction of a dB."""
-    levels = fit_levels(np.quantile(readings, (np.arange(SKETCH) + 0.5) / SKETCH, axis=1, method="nearest").T, count)
-    return levels + offsets(readings, levels)[0]
+    levels = fit_levels(sketch(readings), count)
+    # One channel, rounded now up and now down, is one level: split in two, it would hide a small move.
+    for upper in range(1, count):
+        close = levels[:, upper] - levels[:, upper - 1] < APART_DB
+        levels[close, upper] = levels[close, upper - 1]
+    for _ in range(3):
+        levels = moved(levels, levels, offsets(readings, levels)[0])
+    return levels
+
+
+def moved(levels: Floats, anchors: Floats, by: Floats) -> Floats:
+    """Each level moved as far as its nearest anchor."""
+    return levels + np.take_along_axis(by, nearest_levels(levels, anchors)[0], axis=1)
 
 
 def nearest_levels(readings: Floats, levels: Floats) -> tuple[NDArray[np.intp], Floats]:

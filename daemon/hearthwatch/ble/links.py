@@ -47,11 +47,13 @@ class Links:
     def latest(self, links: Sequence[Link], count: int) -> Floats:
         return np.array([self._heard[link][1][-count:] for link in links])
 
-    def since(self, link: Link, t: float) -> tuple[Floats, Floats]:
-        """The times and the RSSI."""
-        times, values = self._heard[link]
-        first = bisect_right(times, t)
-        return np.array(times[first:]), np.array(values[first:])
+    def recent(self, links: Sequence[Link], t: float, seconds: float) -> list[tuple[Floats, Floats]]:
+        """Each link's readings of the last seconds: their ages, and their RSSI."""
+        records: list[tuple[Floats, Floats]] = []
+        for times, values in map(self._heard.__getitem__, links):
+            first = bisect_right(times, t - seconds)
+            records.append((t - np.array(times[first:]), np.array(values[first:])))
+        return records
 
     def warnings(self, t: float, elapsed: float) -> list[str]:
         if elapsed < self.lost_after:

@@ -25,7 +25,7 @@ SAID = {False: "empty", True: "occupied", None: "unknown"}
 ROWS_A_LABEL = 3644  # the paper trains and validates on 7,288 rows, evenly split
 FEWEST_ROWS = 6
 WARM_UP_S = 60.0
-# The paper's Table 2, and our smallest room: the numbers of the receivers and beacons kept, in the order of their names.
+# The paper's Table 2, then two smallest rooms: the receivers and beacons kept, numbered in the order of their names.
 ALL_BEACONS, FOUR_BEACONS = None, (1, 2, 6, 7)
 DEGRADED = {
     "all beacons, r1 and r3": ((1, 3), ALL_BEACONS),
@@ -33,6 +33,7 @@ DEGRADED = {
     "all beacons, only r1": ((1,), ALL_BEACONS),
     "b1, b2, b6, b7, r1 and r3": ((1, 3), FOUR_BEACONS),
     "b1, b2, b6, b7, only r1": ((1,), FOUR_BEACONS),
+    "b2, b3, b4, b6, only r1": ((1,), (2, 3, 4, 6)),
 }
 
 

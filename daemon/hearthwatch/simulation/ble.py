@@ -102,14 +102,14 @@ class _Resident:
             self._goal = goal if _wall_gain(self._place, goal) == 1 else self._goal
         self._heading = np.append((self._goal - self._place) / _distance(self._goal, self._place), 0)
         self._place = self._place + WALKING_SPEED * seconds * self._heading[:2]
-        return self._place
+        return np.asarray(self._place)
 
     def _fidget(self, t: Floats) -> Floats:
         """A shift of a few centimetres, about once a minute."""
         before = self._slump
         if self._rng.random() < (t[-1] - t[0]) / 60:
             self._slump = self._rng.normal(0, 0.03, (3, 3))
-        return before + np.clip((t - t[0]) / 2, 0, 1)[:, None, None] * (self._slump - before)
+        return np.asarray(before + np.clip((t - t[0]) / 2, 0, 1)[:, None, None] * (self._slump - before))
 
 
 class BleRoom:
