@@ -77,6 +77,8 @@ class Message:
 
 
 class Subscriber:
+    base = "hearthwatch"
+
     def __init__(self, port, topic="#", prepare=lambda client: None):
         self.messages = []
         self.subscribed = False
@@ -94,7 +96,7 @@ class Subscriber:
         until(lambda: self.subscribed, what="the subscription")
 
     def texts(self, topic):
-        return [message.text for message in self.messages if message.topic == f"hearthwatch/{topic}"]
+        return [message.text for message in self.messages if message.topic == f"{self.base}/{topic}"]
 
     def latest(self, topic):
         return (self.texts(topic) or [None])[-1]
@@ -110,7 +112,7 @@ class Subscriber:
         return json.loads(self.latest(f"{room}/alert"))
 
     def publish(self, topic, payload, retain=False):
-        self._client.publish(f"hearthwatch/{topic}", payload, 1, retain).wait_for_publish(5)
+        self._client.publish(f"{self.base}/{topic}", payload, 1, retain).wait_for_publish(5)
 
     def close(self):
         self._client.disconnect()

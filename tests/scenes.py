@@ -22,7 +22,7 @@ def fall():
 
 
 def csi_room(folder, name="bedroom"):
-    return f'[rooms.{name}.csi]\nsource = "fifo://{folder}/{name}"\n'
+    return f'[rooms."{name}".csi]\nsource = "fifo://{folder}/{name}"\n'
 
 
 def floor_room(cable, name="hall"):

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from contextlib import suppress
 from typing import Any, TextIO
 
 import structlog
@@ -26,6 +27,19 @@ class Throttle:
         return {**entry, "note": "not repeated for some minutes"} if count == BURST else entry
 
 
+class Printer:
+    """A log that cannot be written, on a full disk, must not stop the alarm that it tells of."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def info(self, line: str) -> None:
+        with suppress(OSError):
+            print(line, file=self._stream, flush=True)
+
+    warning = error = exception = info
+
+
 def log_to(stream: TextIO, level: int = logging.INFO) -> None:
     # Libraries log addresses with their tokens. Their failures reach our log through our own messages.
     logging.getLogger().addHandler(logging.NullHandler())
@@ -38,5 +52,5 @@ def log_to(stream: TextIO, level: int = logging.INFO) -> None:
             structlog.dev.ConsoleRenderer(colors=stream.isatty(), exception_formatter=structlog.dev.plain_traceback),
         ],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.PrintLoggerFactory(stream),
+        logger_factory=lambda *_: Printer(stream),
     )

@@ -18,14 +18,14 @@ STALE_AFTER = 10  # batches still waiting for the broker
 log = structlog.get_logger()
 
 
-def _topic(mqtt: MqttSettings, name: str, leaf: str) -> str:
-    return f"{mqtt.base_topic}/satellite/{name}/{leaf}"
+def readings_topic(mqtt: MqttSettings, name: str) -> str:
+    return f"{mqtt.base_topic}/satellite/{name}/readings"
 
 
 class Satellite:
     def __init__(self, settings: SatelliteSettings, mqtt: MqttSettings) -> None:
-        self._topic = _topic(mqtt, settings.name, "readings")
-        self._broker = Broker(mqtt, _topic(mqtt, settings.name, "status"), {})
+        self._topic = readings_topic(mqtt, settings.name)
+        self._broker = Broker(mqtt, f"{mqtt.base_topic}/satellite/{settings.name}/status", {})
         self._link = scanner_link(settings.adapter, set(settings.beacons), self)
         self._batch = bytearray()
 
@@ -62,7 +62,7 @@ class SatelliteFeed:
     def __init__(self, name: str, broker: Broker, sink: Sink, timer: Callable[[], float]) -> None:
         self._sink, self._timer = sink, timer
         self._heard: float | None = None
-        broker.subscribe(_topic(broker.settings, name, "readings"), self._receive)
+        broker.subscribe(readings_topic(broker.settings, name), self._receive)
 
     def _receive(self, payload: bytes) -> None:
         if self._heard is None:

@@ -12,6 +12,7 @@ from hearthwatch.daemon import Daemon
 from hearthwatch.errors import HearthwatchError
 from hearthwatch.journal import Journal
 from hearthwatch.outputs.heartbeat import tell_systemd
+from hearthwatch.outputs.web.server import Page
 from hearthwatch.satellite import Satellite
 
 log = structlog.get_logger()
@@ -26,6 +27,8 @@ async def opened(settings: Settings) -> AsyncIterator[Daemon]:
         raise HearthwatchError(f"state_dir {settings.state_dir} cannot be made: {error.strerror}") from None
     with socket_path(settings.state_dir, lock=True) as path:
         daemon = Daemon(settings, Journal(settings.state_dir / "journal.db"))
+        if settings.web.enabled:
+            daemon.jobs.append(Page(daemon).run)
         async with serving(Api(daemon).application()) as runner:
             try:
                 await open_socket(runner, path)

@@ -10,6 +10,9 @@ from hearthwatch.errors import HearthwatchError
 from hearthwatch.logs import log_to
 
 MODULE_OF = {
+    "demo": "demo",
+    "init": "init",
+    "doctor": "doctor",
     "run": "run",
     "replay": "replay",
     "train": "learning",

@@ -1,18 +1,19 @@
 """Options that several commands share."""
 
+import os
 from pathlib import Path
 
 import click
 
+USUAL_SETTINGS = ("hearthwatch.toml", "/etc/hearthwatch/hearthwatch.toml")
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 config_option = click.option(
     "--config",
     type=FILE,
-    default="/etc/hearthwatch/hearthwatch.toml",
-    show_default=True,
-    help="The settings file.",
+    default=lambda: next(filter(os.path.exists, USUAL_SETTINGS), USUAL_SETTINGS[0]),
+    help=f"The settings file.  [default: {', or else '.join(USUAL_SETTINGS)}]",
 )
 format_option = click.option(
     "--format",

@@ -23,6 +23,7 @@ class Controls:
         self._daemon = daemon
         self._home, self._household = daemon.home, daemon.household
         self.guides = Guides(daemon.household, daemon.home.context)
+        self.simulated = False
         self._walks: deque[dict[str, Any]] = deque(maxlen=CORRECTABLE_WALKS)
 
     def __call__(self, event: Event) -> None:
@@ -63,6 +64,7 @@ class Controls:
         alerts = [home.alerts.payload(alert) | {"room": alert.room} for alert in home.alerts.open()]
         return {
             "time": iso(home.context.clock.calendar()),
+            "simulated": self.simulated,
             "away": home.inactivity.away,
             **states.get((HOME, "warnings"), {"warnings": [], "trial_until": None}),
             "alerts": [alert | {"text": describe("alert", alert)} for alert in alerts],

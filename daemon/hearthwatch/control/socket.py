@@ -31,7 +31,9 @@ def socket_path(folder: Path, lock: bool = False) -> Iterator[str]:
 
 @asynccontextmanager
 async def serving(application: web.Application) -> AsyncIterator[web.AppRunner]:
-    runner = web.AppRunner(application, access_log=None, handler_cancellation=True, shutdown_timeout=0.2)
+    runner = web.AppRunner(
+        application, access_log=None, handler_cancellation=True, shutdown_timeout=0.2, keepalive_timeout=30
+    )
     await runner.setup()
     try:
         yield runner

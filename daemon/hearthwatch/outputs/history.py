@@ -14,7 +14,7 @@ from typing import Any
 
 from hearthwatch.database import Database, check_version
 from hearthwatch.errors import HearthwatchError
-from hearthwatch.events import Event
+from hearthwatch.events import HOME, Event
 
 NAME, VERSION = "history.db", 1
 SCHEMA = (
@@ -23,6 +23,7 @@ SCHEMA = (
 )
 URGENT = ("fall", "alert", "notice", "notification")
 TYPES = (*URGENT, "presence", "motion", "walk", "availability", "away")
+ROLL_CALL = "roll_call"  # every room's presence, with each batch: where there is none, the daemon was not running
 BATCH_S = 300
 MOTION_EVERY_S = 300  # one row stands for all the movement in this time
 MOST_WAITING = 10_000
@@ -34,6 +35,7 @@ class History:
         self._days = days
         self._waiting: deque[tuple[float, str, str, str]] = deque(maxlen=MOST_WAITING)
         self._moved: dict[str, float] = {}
+        self._present: dict[str, bool | None] = {}
         self._urgent = asyncio.Event()
 
     def __call__(self, event: Event) -> None:
@@ -42,6 +44,8 @@ class History:
             if not event.fields["state"] or 0 <= when - self._moved.get(event.room, 0) < MOTION_EVERY_S:
                 return
             self._moved[event.room] = when
+        if event.type == "presence":
+            self._present[event.room] = event.fields["state"]
         if event.type in TYPES:
             self._waiting.append((when, event.room, event.type, json.dumps(event.fields)))
         if event.type in URGENT or len(self._waiting) > MOST_WAITING / 10:
@@ -52,8 +56,11 @@ class History:
             while True:
                 self.flush()
                 waking = asyncio.create_task(self._urgent.wait())
-                await asyncio.wait([waking], timeout=BATCH_S)
-                waking.cancel()
+                try:
+                    await asyncio.wait([waking], timeout=BATCH_S)
+                finally:
+                    waking.cancel()
+                self._waiting.append((time.time(), HOME, ROLL_CALL, json.dumps(self._present)))
                 await asyncio.sleep(1)  # the alarm itself goes out first
         finally:
             self.flush()
