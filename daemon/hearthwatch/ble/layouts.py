@@ -41,10 +41,15 @@ class Layout:
         if not seen.any():
             return math.inf
         rows, record = rows[seen], record[seen]
-        offset, share, variance = offsets(record, self.levels[rows])
-        # Temperature moves every link together, and a body does not.
-        common = np.clip((offset * share).sum() / len(rows), -MOST_COMMON_DB, MOST_COMMON_DB)
-        squared = np.minimum(((offset - common) ** 2 * share).sum(axis=1), MOST_LINK_DB**2).mean()
+        # Temperature moves every link together, and a body does not. Each round finds readings their own levels again.
+        common = 0.0
+        for _ in range(3):
+            offset, share, variance = offsets(record, self.levels[rows] + common)
+            step = np.clip(common + (offset * share).sum() / len(rows), -MOST_COMMON_DB, MOST_COMMON_DB) - common
+            common += step
+            if abs(step) < SHIFT_DB:
+                break
+        squared = np.minimum(((offset - step) ** 2 * share).sum(axis=1), MOST_LINK_DB**2).mean()
         noise = (variance * share).sum() / len(rows) * offset.shape[1] / record.shape[1]
         return float(np.sqrt(squared / (SHIFT_DB**2 + CHANCE * noise)))
 

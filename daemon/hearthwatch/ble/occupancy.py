@@ -90,7 +90,7 @@ class Occupancy:
         if len(ready) < FEWEST_LINKS or (self._occupied is None and 2 * len(ready) < len(working)):
             # Somebody may come in unseen meanwhile, so "empty" has to be shown afresh.
             self._occupied, self._reviewed_at, self._left_empty = self._occupied or None, t, None
-            self._still.nobody_passed = False
+            self._still.layout = None
             return None
         rows, names = np.array(ready), [self._names[row] for row in ready]
         size = min(self._links.count(name, t - RECORD_WINDOWS * horizon) for name in names)
@@ -142,11 +142,8 @@ class Occupancy:
         still, names, self._reviewed_at = self._still, [self._names[row] for row in rows], t
         minute = self._links.recent(names, t, breath.SPAN_S)
         still.breathing = breath.rhythm(minute, self._calibrated.channels) > BREATH
-        shift, layout = self._layouts.nearest_empty(rows, record)
-        if layout.proven or self._occupied:
-            layout = self._layouts.recognise(rows, record)
-        if layout.proven and not still.layout:
-            layout = self._layouts.branch(layout, rows, record)
+        shift, nearest = self._layouts.nearest_empty(rows, record)
+        layout = self._choose_layout(nearest, rows, record)
         if layout.empty:
             self._empty_at = t
         if self._left_empty or layout is not still.layout:
@@ -161,6 +158,17 @@ class Occupancy:
         ):
             self._layouts.adopt(layout)
             self._guessed = still.shifted = False
+
+    def _choose_layout(self, nearest: Layout, rows: Rows, record: Floats) -> Layout:
+        last = self._still.layout
+        if self._occupied is False:
+            # Where no walk could be missed, a room that was empty and has seen none has only drifted.
+            if last and last.empty and len(rows) >= passage.FEWEST_LINKS:
+                return last
+            if not nearest.proven:
+                return nearest
+        layout = self._layouts.recognise(rows, record)
+        return self._layouts.branch(layout, rows, record) if layout.proven and not last else layout
 
     def _nobody_passed(self, t: float, rows: Rows, record: Floats) -> bool:
         if self._left_empty is None:
