@@ -83,7 +83,7 @@ class Subscriber:
         self.messages = []
         self.subscribed = False
         self._client = client = paho.Client(paho.CallbackAPIVersion.VERSION2)
-        client.on_connect = lambda *_: client.subscribe(topic, 1)
+        client.on_connect = lambda *_: client.subscribe(topic, 1)  # or a list of topics with their QoS
         client.on_subscribe = lambda *_: setattr(self, "subscribed", True)
         client.on_disconnect = lambda *_: setattr(self, "subscribed", False)
         client.on_message = lambda _client, _data, m: self.messages.append(

@@ -2,16 +2,17 @@
 
 import binascii
 import zlib
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from operator import itemgetter
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hearthwatch.csi.clock import CardClock
+from hearthwatch.csi.clock import WRAP, CardClock
+from hearthwatch.csi.integers import read_integers
 from hearthwatch.csi.packets import Packets
 from hearthwatch.lines import LineDecoder
 from hearthwatch.pipeline import Wire
@@ -38,24 +39,35 @@ _SYNONYMS = {
     "first_word_invalid": "first_word",
     "csi_data": "data",
 }
-_OF_A_KIND = ("mac", "sig_mode", "bandwidth", "stbc", "channel", "secondary_channel", "ant", "len")
+_OF_A_KIND = ("mac", "sig_mode", "bandwidth", "stbc", "channel", "secondary_channel", "ant")
 
 
 @dataclass(frozen=True)
 class Columns:
     stamp: int
-    length: int
-    first_word: int | None
-    kind: Callable[[list[bytes]], tuple[bytes, ...]]
+    sender: Callable[[list[bytes]], tuple[bytes, ...]]  # the length, the first word's flag, and what makes a kind
+    flagged: bool
 
     @classmethod
     def named(cls, names: list[str]) -> Self:
-        first_word = names.index("first_word") if "first_word" in names else None
-        kind = itemgetter(*(names.index(name) for name in _OF_A_KIND if name in names))
-        return cls(names.index("local_timestamp"), names.index("len"), first_word, kind)
+        wanted = "len", "first_word" if "first_word" in names else "len", *(n for n in _OF_A_KIND if n in names)
+        return cls(names.index("local_timestamp"), itemgetter(*map(names.index, wanted)), "first_word" in names)
 
 
-Row = tuple[int, int, bool, bytes]  # stamp, kind, whether the first word is spoilt, values between commas
+@lru_cache(256)
+def _describe(sender: tuple[bytes, ...], flagged: bool) -> tuple[int, bool, int, int, int]:
+    """The kind, whether the first word is spoilt, and the counts of values that may follow."""
+    length, flag, *rest = (field.strip(b'" ') for field in sender)
+    if not FEWEST_VALUES <= (count := int(length)) <= MOST_VALUES:
+        raise ValueError
+    # A C5 may have joined its bytes into 12-bit values, and ESP32-CSI-Tool may print only the first 128.
+    return (
+        zlib.crc32(b",".join(rest)) + count,
+        flagged and flag == b"1",
+        count,
+        count // 2 - 1,
+        count if flagged else 128,
+    )
 
 
 class Esp32Decoder(LineDecoder[Packets]):
@@ -68,89 +80,61 @@ class Esp32Decoder(LineDecoder[Packets]):
         return self._clock.warnings()
 
     def parse(self, lines: list[bytes]) -> Packets:
-        rows = [row for line in lines if (row := self._read_line(line))]
-        if not rows:
-            return Packets.none()
-        stamps, kinds, spoilt, texts = zip(*rows, strict=True)
-        values = _read_values(texts)
-        values[np.array(spoilt), :4] = 0
-        good = np.flatnonzero(values.any(axis=1)).tolist()
-        if len(good) < len(rows):
-            self.drop("a line's values are garbled, all zero, or not raw CSI", len(rows) - len(good))
-            values = values[good]
-        csi = np.empty((len(good), values.shape[1] // 2, 1, 1), np.complex64)
-        csi.imag[..., 0, 0], csi.real[..., 0, 0] = values[:, 0::2], values[:, 1::2]
-        return Packets(self._clock.seconds([stamps[row] for row in good]), csi, np.array(kinds)[good])
-
-    def _read_line(self, line: bytes) -> Row | None:
-        start = line.rfind(MARK)
-        if b"local_timestamp" in line:
-            self._read_header(line)
-        elif start >= 0:
+        facts: list[int] = []
+        texts = []
+        for line in lines:
+            if (start := line.rfind(MARK)) < 0 or (start and b"local_timestamp" in line):
+                self._read_other(line)
+                continue
             if start > len(MARK) and MARK in line[:start]:
                 self.drop("a line was cut short")
             try:
-                return self._split(line[start:])
+                head, bracket, text = line[start:].partition(b"[")
+                fields = head.split(head[8:10].lstrip(b'"')[:1])
+                columns = self._columns[len(fields) - 1]
+                text = text[: text.index(b"]")] if bracket else _from_base64(fields[-1])
+                facts += (
+                    int(fields[columns.stamp].strip(b'"')) % WRAP,
+                    *_describe(columns.sender(fields), columns.flagged),
+                )
+                texts.append(text)
             except (ValueError, KeyError):
                 self.drop("a CSI_DATA line is garbled, or has columns that no header line names")
-        else:
-            self.problem = self.problem or "no line starts with CSI_DATA"
-        return None
+        return self._packets(np.array(facts).reshape(len(texts), -1), texts) if texts else Packets.none()
 
-    def _read_header(self, line: bytes) -> None:
+    def _packets(self, facts: NDArray[np.int64], texts: list[bytes]) -> Packets:
+        """`facts` has a row for each text: its stamp, and what `_describe` says."""
+        values, counts = read_integers(texts, MOST_VALUES)
+        if (counts == 106).any():
+            _join_12_bit(values, counts == 106)
+        values[facts[:, 2] == 1, :4] = 0
+        good = (facts[:, 3:] == counts[:, None]).any(axis=1) & (counts & 1 == 0) & values.any(axis=1)
+        if not good.all():
+            self.drop("a line's values are garbled, all zero, or not raw CSI", int(np.sum(~good)))
+            if not good.any():
+                return Packets.none()
+            facts, values = facts[good], values[good, : counts[good].max()]
+        csi = np.empty((len(values), values.shape[1] // 2, 1, 1), np.complex64)
+        csi.imag[..., 0, 0], csi.real[..., 0, 0] = values[:, 0::2], values[:, 1::2]
+        return Packets(self._clock.seconds(facts[:, 0]), csi, facts[:, 1])
+
+    def _read_other(self, line: bytes) -> None:
+        self.problem = self.problem or "no line starts with CSI_DATA"
         if header := parse_header(line.decode("utf-8-sig", "replace"), ["type", "mac", "len", "local_timestamp"]):
             names = [_SYNONYMS.get(name, name) for name in header.names]
             if "data" in names and {"mac", "len", "local_timestamp"} <= set(names := names[: names.index("data")]):
                 self._columns[len(names)] = Columns.named(names[names.index("type") :])
 
-    def _split(self, line: bytes) -> Row:
-        head, bracket, text = line.replace(b'"', b"").partition(b"[")
-        *fields, encoded = head.split(head[len(MARK) : len(MARK) + 1])
-        if not bracket:
-            text = b",".join(
-                b"%d" % value for value in memoryview(binascii.a2b_base64(encoded, strict_mode=True)).cast("b")
-            )
-        elif b"," not in (text := text[: text.index(b"]")]):
-            text = b",".join(text.split())
-        columns = self._columns[len(fields)]
-        count, length = text.count(b",") + 1, int(fields[columns.length])
-        # ESP32-CSI-Tool may print only the first 128; a C5 may have joined its bytes into 12-bit values.
-        expected = length, length // 2 - 1, 128 if columns.first_word is None else length
-        if count not in expected or count % 2 or not FEWEST_VALUES <= count <= MOST_VALUES:
-            raise ValueError
-        spoilt = columns.first_word is not None and fields[columns.first_word].strip() == b"1"
-        return int(fields[columns.stamp]), zlib.crc32(b",".join(columns.kind(fields))) + 1, spoilt, text
+
+def _from_base64(field: bytes) -> bytes:
+    return str(memoryview(binascii.a2b_base64(field.strip(b'" '), strict_mode=True)).cast("b").tolist())[1:-1].encode()
 
 
-def _read_values(texts: tuple[bytes, ...]) -> NDArray[np.int16]:
-    """A row for each text: all zeros if it cannot be read."""
-    rows_of = defaultdict(list)
-    for row, text in enumerate(texts):
-        rows_of[text.count(b",") + 1].append(row)
-    values = np.zeros((len(texts), max(rows_of)), np.int16)
-    for count, rows in rows_of.items():
-        values[rows, :count] = _read_table([texts[row] for row in rows], count)
-    return values
-
-
-def _read_table(texts: list[bytes], count: int) -> NDArray[np.int16]:
-    try:
-        table = np.loadtxt(texts, np.int16, comments=None, delimiter=",", ndmin=2, encoding="latin-1")
-    except ValueError:
-        if len(texts) == 1:
-            return np.zeros((1, count), np.int16)
-        middle = len(texts) // 2
-        return np.vstack([_read_table(texts[:middle], count), _read_table(texts[middle:], count)])
-    return _join_12_bit(table) if count == 106 else table
-
-
-def _join_12_bit(table: NDArray[np.int16]) -> NDArray[np.int16]:
+def _join_12_bit(values: NDArray[np.int16], rows: NDArray[np.bool]) -> None:
     """Some C5 firmware prints 12-bit values as two bytes each: the low one is anything, the high one 0 to 15."""
-    low, high = table[:, 0:104:2], table[:, 1:104:2]
-    undecoded = ((high >> 4) == 0).all(axis=1) & (np.ptp(low, axis=1) > 128)
-    joined = (high << 12 >> 4 | low & 0xFF)[undecoded]
-    table[undecoded] = np.pad(joined, [(0, 0), (0, 106 - 52)])
-    return table
+    low, high = values[:, 0:104:2], values[:, 1:104:2]
+    rows = rows & ((high >> 4) == 0).all(axis=1) & (np.ptp(low, axis=1) > 128)
+    values[rows, :52], values[rows, 52:] = (high << 12 >> 4 | low & 0xFF)[rows], 0
 
 
 class DatagramWire(Wire):

@@ -2,7 +2,6 @@
 
 import re
 import struct
-from collections import defaultdict
 from functools import cache
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from hearthwatch.csi.clock import CardClock
 from hearthwatch.csi.packets import Packets
+from hearthwatch.csi.runs import unpack_runs
 from hearthwatch.pipeline import Decoder, Wire
 
 SUBCARRIERS, ANTENNAS = 30, 3
@@ -29,10 +29,19 @@ LONGEST_OTHER_RECORD = 4200  # a frame's payload, which the driver cuts to one p
 Shape = tuple[int, int, int]  # receivers, streams, antenna_sel
 
 
-def _header_pattern(receivers: int, streams: int) -> bytes:
+def _header_pattern(receivers: int, streams: int, antenna_sel: bytes = b".") -> bytes:
     matrix = 60 * receivers * streams + 12
     parts = struct.pack(">HB", matrix + 21, CSI_CODE), bytes([receivers, streams]), struct.pack("<H", matrix)
-    return b"%b.{8}%b.{6}%b.." % tuple(map(re.escape, parts))
+    start, counts, length = map(re.escape, parts)
+    return b"%b.{8}%b.{5}%b%b.." % (start, counts, antenna_sel, length)
+
+
+@cache
+def _run_pattern(receivers: int, streams: int) -> re.Pattern[bytes]:
+    """Whole records of one shape."""
+    first, further = (_header_pattern(receivers, streams, antenna_sel) for antenna_sel in (b"(.)", rb"(?:\1)"))
+    matrix = b".{%d}" % (60 * receivers * streams + 12)
+    return re.compile(b"%b%b(?:%b%b)*+" % (first, matrix, further, matrix), re.DOTALL)
 
 
 # Both lengths follow from the antenna counts, which is as good as a magic number.
@@ -40,10 +49,10 @@ _CSI_HEADER = re.compile(b"|".join(_header_pattern(r, s) for r in (3, 2, 1) for 
 
 _MILLIWATTS = 10 ** (np.arange(256) / 10)
 _ANTENNA_POWER = np.where(np.arange(256) == 0, 0, _MILLIWATTS)  # 0 marks an absent antenna
-_RECEIVER_GAIN = 10**-4.4 / _MILLIWATTS
+_RECEIVER_GAIN = 10**-4.4 / _MILLIWATTS * SUBCARRIERS
 _NOISE_DBM = np.arange(256).astype(np.int8)
 _NOISE_POWER = 10 ** (np.where(_NOISE_DBM == -127, -92, _NOISE_DBM) / 10)
-_STREAM_POWER = np.array([0, 1, 2, 10**0.45])
+_STREAM_POWER = {1: 1, 2: 2, 3: 10**0.45}
 
 
 class Intel5300Decoder(Decoder[Packets]):
@@ -61,40 +70,37 @@ class Intel5300Decoder(Decoder[Packets]):
         self._tail, self._in_step = b"", True
 
     def feed(self, data: bytes) -> Packets:
-        records = self._split(self._tail + data)
-        if not records:
+        if not (runs := self._split(self._tail + data)):
             return Packets.none()
-        headers, values, antennas = _unpack(records)
-        flat = values.reshape(len(values), -1)
-        power = np.einsum("ij,ij->i", flat, flat)
-        if not power.all():
-            self.drop("a record's matrix is all zeros", int(np.sum(power == 0)))
-            headers, values, antennas, power = (column[power > 0] for column in (headers, values, antennas, power))
-        values *= _gain(headers, power).astype(np.float32)[:, None, None, None]
-        kind = (headers["rate"] & WIDE_CHANNEL) + antennas
-        t = self._clock.seconds(headers["stamp"].tolist())
-        return Packets(t, values.view(np.complex64), kind)
+        packets = unpack_runs(runs, _unpack)
+        if not packets.kind.all():
+            self.drop("a record's matrix is all zeros", int(np.sum(packets.kind == 0)))
+            packets = packets[packets.kind != 0]
+        return Packets(self._clock.seconds(packets.t), packets.csi, packets.kind) if len(packets) else packets
 
-    def _split(self, buffer: bytes) -> list[bytes]:
-        records: list[bytes] = []
+    def _split(self, buffer: bytes) -> list[tuple[Shape, bytes, int]]:
+        runs = []
         at = 0
         while len(buffer) - at >= HEADER.itemsize:
-            end = at + 2 + (buffer[at] << 8 | buffer[at + 1])
+            size = 2 + (buffer[at] << 8 | buffer[at + 1])
             is_csi = _CSI_HEADER.match(buffer, at)
-            if not is_csi and not (self._in_step and _is_other_record(buffer[at + 2], end - at)):
+            if not is_csi and not (self._in_step and _is_other_record(buffer[at + 2], size)):
                 at = self._skip_garbage(buffer, at)
-            elif end > len(buffer):
+            elif is_csi and (run := _run_pattern(buffer[at + 11], buffer[at + 12]).match(buffer, at)):
+                # A record that was cut short holds the start of the next, and so is the last of its run.
+                end, last = run.end(), run.end() - size
+                inner = buffer.find(buffer[at : at + 3], last + 3, end)
+                if cut := inner > 0 and _CSI_HEADER.match(buffer, inner, end):
+                    self.drop("a record was cut short")
+                if whole := buffer[at : last if cut else end]:
+                    runs.append(((whole[11], whole[12], whole[18]), whole, len(whole) // size))
+                at, self._in_step = inner if cut else end, True
+            elif at + size > len(buffer):
                 break
-            elif not is_csi:
-                at = end
-            elif (inner := buffer.find(buffer[at : at + 3], at + 3, end)) > 0 and _CSI_HEADER.match(buffer, inner, end):
-                self.drop("a record was cut short")
-                at = inner
             else:
-                records.append(buffer[at:end])
-                at, self._in_step = end, True
+                at += size
         self._tail = buffer[at:]
-        return records
+        return runs
 
     def _skip_garbage(self, buffer: bytes, at: int) -> int:
         if self._in_step:
@@ -123,38 +129,36 @@ def _is_other_record(code: int, size: int) -> bool:
     return code in OTHER_CODES and 3 <= size <= LONGEST_OTHER_RECORD
 
 
-def _unpack(records: list[bytes]) -> tuple[NDArray[np.void], NDArray[np.float32], NDArray[np.int64]]:
-    """Headers, real and imaginary parts in turn on their physical antennas, and a number for the antennas in use."""
-    rows_of: dict[Shape, list[int]] = defaultdict(list)
-    for row, record in enumerate(records):
-        rows_of[record[11], record[12], record[18]].append(row)
-    headers = np.frombuffer(b"".join([record[: HEADER.itemsize] for record in records]), HEADER)
-    parts = np.zeros((len(records), SUBCARRIERS, ANTENNAS, 2 * max(shape[1] for shape in rows_of)), np.int8)
-    antennas = np.empty(len(records), np.int64)
-    for shape, rows in rows_of.items():
-        offsets, shifts, antennas[rows] = _bit_positions(*shape)
-        joined, size = b"".join([records[row] for row in rows]), len(records[rows[0]])
-        words = np.ndarray((len(rows), size - 1), "<u2", joined, strides=(size, 1))  # one at every byte
-        parts[rows, :, :, : 2 * shape[1]] = words[:, offsets] >> shifts
-    return headers, parts.astype(np.float32), antennas
+def _unpack(shape: Shape, records: bytes) -> Packets:
+    """With the card's stamps for times, and the kind 0 for a matrix of zeros."""
+    receivers, streams, _ = shape
+    offsets, shifts, antennas = _bit_positions(*shape)
+    size = HEADER.itemsize + 60 * receivers * streams + 12
+    count = len(records) // size
+    headers = np.ndarray(count, HEADER, records, strides=size)
+    # A word at every byte. Each of those that we take holds one real and one imaginary part.
+    words = np.ndarray((count, size - 2), "<u4", records + b"\0", strides=(size, 1))
+    values = (words[:, offsets] >> shifts).astype("<u2", order="C").view(np.int8).astype(np.float32)
+    # To units of the noise's amplitude, as the CSI Tool scales it.
+    power = np.vecdot(values, values)
+    scale = _ANTENNA_POWER.take(headers["rssi"]).sum(axis=1) * _RECEIVER_GAIN.take(headers["agc"]) / (power + 1e-9)
+    noise = _NOISE_POWER.take(headers["noise"]) / (scale + 1e-30) + receivers * streams
+    values *= np.sqrt(_STREAM_POWER[streams] / noise, dtype=np.float32)[:, None]
+    kind = ((headers["rate"] & WIDE_CHANNEL) + antennas) * (power > 0)
+    return Packets(headers["stamp"], values.view(np.complex64).reshape(count, SUBCARRIERS, ANTENNAS, streams), kind)
 
 
 @cache
-def _bit_positions(receivers: int, streams: int, antenna_sel: int) -> tuple[NDArray[np.intp], NDArray[np.uint16], int]:
+def _bit_positions(
+    receivers: int, streams: int, antenna_sel: int
+) -> tuple[NDArray[np.intp], NDArray[np.uint32], np.int64]:
+    """Each value's byte and bit, in the order of the physical antennas; and a number for those in use."""
     physical = [antenna_sel >> 2 * row & 3 for row in range(receivers)]
     if len(set(physical) - {3}) < receivers:
         physical = list(range(receivers))  # no permutation, so the rows stay as they are
-    subcarrier, row, part = np.ogrid[:SUBCARRIERS, :receivers, : 2 * streams]
-    bits = 8 * HEADER.itemsize + subcarrier * (16 * receivers * streams + 3) + 3 + 8 * (2 * streams * row + part)
-    offsets = np.zeros((SUBCARRIERS, ANTENNAS, 2 * streams), np.intp)
-    shifts = np.full(offsets.shape, 16, np.uint16)  # shifts an absent antenna to zero
+    subcarrier, row, stream = np.ogrid[:SUBCARRIERS, :receivers, :streams]
+    bits = 8 * HEADER.itemsize + subcarrier * (16 * receivers * streams + 3) + 3 + 16 * (streams * row + stream)
+    offsets = np.zeros((SUBCARRIERS, ANTENNAS, streams), np.intp)
+    shifts = np.full(offsets.shape, 32, np.uint32)  # shifts an absent antenna to zero
     offsets[:, physical], shifts[:, physical] = bits // 8, bits % 8
-    return offsets, shifts, streams * 8 + sum(1 << antenna for antenna in physical)
-
-
-def _gain(headers: NDArray[np.void], power: NDArray[np.float32]) -> NDArray[np.float64]:
-    """What brings each matrix to units of the noise's amplitude."""
-    received = _ANTENNA_POWER[headers["rssi"]].sum(axis=1) * _RECEIVER_GAIN[headers["agc"]]
-    scale = received * SUBCARRIERS / power
-    noise = _NOISE_POWER[headers["noise"]] + scale * headers["receivers"] * headers["streams"]
-    return np.asarray(np.sqrt(scale / noise * _STREAM_POWER[headers["streams"]]))
+    return offsets.ravel(), shifts.ravel(), np.int64(streams * 8 + sum(1 << antenna for antenna in physical))

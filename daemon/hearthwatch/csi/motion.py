@@ -14,8 +14,8 @@ FEWEST_PAIRS = 4
 # A low quantile of the change, so that a gain step or a few odd packets, which touch only some pairs, are no movement.
 CHANGE_WINDOW, CHANGE_QUANTILE = 14, 0.35
 NOISE_WINDOW, NOISE_QUANTILE = 60, 0.85
-LEAST_CHANGE = 3e-4  # above what breathing does
-OVER_NOISE = 0.5
+LEAST_CHANGE = 2e-4  # above what breathing does
+OVER_NOISE = 0.6
 # With few packets a second, quick movement passes for noise. So the quietest noise of late sets a second bar.
 OVER_QUIET, QUIETEST, QUIET_AT_START = 3.0, 1e-4, 7e-4
 UNBROKEN = 0.1  # the quantile for that bar: a transmitter that flips between two antennas leaves half the pairs alike

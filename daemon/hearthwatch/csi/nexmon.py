@@ -3,13 +3,14 @@
 import re
 import struct
 import zlib
-from collections import defaultdict
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hearthwatch.csi.clock import CardClock
 from hearthwatch.csi.packets import Packets
+from hearthwatch.csi.runs import unpack_runs
 from hearthwatch.pipeline import Decoder, Wire
 
 FILE_HEADER_BYTES, RECORD_HEADER_BYTES, IP_UDP_BYTES, CSI_HEADER_BYTES = 24, 16, 28, 18
@@ -24,6 +25,9 @@ LINK_HEADER_BYTES = {1: 14, 101: 0, 113: 16, 276: 20}  # Ethernet, raw IP and Li
 # The bcm4358 and bcm4366c0 pack floats: the bits of each mantissa, and of their shared exponent.
 PACKED_FLOATS = {0x0003: (9, 5), 0xDEAD: (9, 5), 0x006A: (12, 6), 0xE834: (12, 6)}
 MAGIC = b"\x11\x11"
+SPARE_BYTES = 8  # a few packets end with a checksum
+
+Shape = tuple[int, int, bytes]  # a record's size, its bins, and who sent it
 
 _PACKET = re.compile(rb"\x45.{8}\x11.{14}(..)..\x11\x11", re.DOTALL)  # IPv4, UDP with its length, the magic
 
@@ -34,7 +38,7 @@ class NexmonDecoder(Decoder[Packets]):
     def __init__(self) -> None:
         self._tail = b""
         self._at_start = self._in_step = True
-        self._record, self._ticks = struct.Struct("<III"), 1
+        self._order, self._ticks = "<", 1
         self._lead = RECORD_HEADER_BYTES + LINK_HEADER_BYTES[1]
         self._clock = CardClock()
 
@@ -47,12 +51,10 @@ class NexmonDecoder(Decoder[Packets]):
         self._tail += data
         if self._at_start and not self._read_file_header():
             return Packets.none()
-        stamps, payloads = self._split(self._tail)
-        if not payloads:
+        if not (runs := self._split(self._tail)):
             return Packets.none()
-        # The transmitter, core and stream, channel and chip; and the kind of frame, unless old firmware leaves it out.
-        kinds = [zlib.crc32(payload[3:10] + payload[12:18]) + len(payload) for payload in payloads]
-        return Packets(self._clock.seconds(stamps), _read_values(payloads)[..., None, None], np.array(kinds))
+        packets = unpack_runs(runs, self._unpack)
+        return Packets(self._clock.seconds(packets.t), packets.csi, packets.kind)
 
     def _read_file_header(self) -> bool:
         if len(self._tail) < FILE_HEADER_BYTES:
@@ -62,44 +64,53 @@ class NexmonDecoder(Decoder[Packets]):
             self.drop("it is pcapng: convert it with `editcap -F pcap`")
             self._in_step = False
         elif found := BYTE_ORDER_AND_TICKS.get(self._tail[:4]):
-            self._record, self._ticks = struct.Struct(found[0] + "III"), found[1]
+            self._order, self._ticks = found
             (link,) = struct.unpack_from(found[0] + "I", self._tail, 20)
             self._lead = RECORD_HEADER_BYTES + LINK_HEADER_BYTES.get(link, 0)
             self._tail = self._tail[FILE_HEADER_BYTES:]
         return True
 
-    def _split(self, buffer: bytes) -> tuple[list[int], list[bytes]]:
-        stamps, payloads, at = [], [], 0
+    def _split(self, buffer: bytes) -> list[tuple[Shape, bytes, int]]:
+        runs, at = [], 0
         while found := _PACKET.search(buffer, at + self._lead):
-            start, payload = found.start() - self._lead, found.start() + IP_UDP_BYTES
+            start, payload = found.start() - self._lead, self._lead + IP_UDP_BYTES
             if start > at:
                 self._lose_step()
-            seconds, fraction, captured = self._record.unpack_from(buffer, start)
-            size, end = int.from_bytes(found[1]) - 8, start + RECORD_HEADER_BYTES + captured
-            bins = (size - CSI_HEADER_BYTES) // 256 * 64  # a few packets have some bytes to spare
-            if (
-                bins not in (64, 128, 256)
-                or not -4 <= end - payload - size <= 8
-                or end < payload + CSI_HEADER_BYTES + 4 * bins
-            ):
+            size = RECORD_HEADER_BYTES + struct.unpack_from(self._order + "I", buffer, start + 8)[0]
+            bins = (int.from_bytes(found[1]) - 8 - CSI_HEADER_BYTES) // 256 * 64
+            if bins not in (64, 128, 256) or not 0 <= size - payload - CSI_HEADER_BYTES - 4 * bins <= SPARE_BYTES:
                 self._lose_step()
                 at = start + 1
-            elif end > len(buffer):
+            elif run := _run_pattern(self._lead, size).match(buffer, start):
+                # A record that was cut short holds the next one's addresses, and so is the last of its run.
+                end, last = run.end(), run.end() - size
+                cut = buffer.find(buffer[last + payload - 16 : last + payload + 2], last + payload, end) >= 0
+                if whole := buffer[start : last if cut else end]:
+                    runs.append(((size, bins, run["source"] + run["channel"]), whole, len(whole) // size))
+                    self._in_step = True
+                if cut:
+                    self._lose_step()
+                at = last + 1 if cut else end
+            else:
                 at = start
                 break
-            elif buffer.find(buffer[payload - 16 : payload + 2], payload, end) >= 0:  # the next packet's addresses
-                self._lose_step()
-                at = start + 1
-            else:
-                stamps.append(seconds * 1_000_000 + fraction // self._ticks)
-                payloads.append(buffer[payload : payload + CSI_HEADER_BYTES + 4 * bins])
-                at, self._in_step = end, True
         else:
             if (undecided := len(buffer) - self._lead - IP_UDP_BYTES - 1) > at:
                 self._lose_step()
                 at = undecided
         self._tail = buffer[at:]
-        return stamps, payloads
+        return runs
+
+    def _unpack(self, shape: Shape, records: bytes) -> Packets:
+        """With microseconds for times."""
+        size, bins, sender = shape
+        count, first_value = len(records) // size, self._lead + IP_UDP_BYTES + CSI_HEADER_BYTES
+        stamps = np.ndarray((count, 2), self._order + "u4", records, strides=(size, 4)) @ (1e6, 1 / self._ticks)
+        if packing := PACKED_FLOATS.get(int.from_bytes(sender[-2:], "little")):
+            parts = _unpack_floats(np.ndarray((count, bins), "<u4", records, first_value, (size, 4)), *packing)
+        else:
+            parts = np.ndarray((count, 2 * bins), "<i2", records, first_value, (size, 2)).astype(np.float32)
+        return Packets(stamps, parts.view(np.complex64)[..., None, None], np.full(count, zlib.crc32(sender) + bins))
 
     def _lose_step(self) -> None:
         if self._in_step:
@@ -107,16 +118,14 @@ class NexmonDecoder(Decoder[Packets]):
         self._in_step = False
 
 
-def _read_values(payloads: list[bytes]) -> NDArray[np.complex64]:
-    rows_of = defaultdict(list)
-    for row, payload in enumerate(payloads):
-        rows_of[len(payload) - CSI_HEADER_BYTES, PACKED_FLOATS.get(payload[16] | payload[17] << 8)].append(row)
-    parts = np.zeros((len(payloads), max(size for size, _ in rows_of) // 2), np.float32)
-    for (size, packing), rows in rows_of.items():
-        table = np.frombuffer(b"".join([payloads[row] for row in rows]), "<i2").reshape(len(rows), -1)
-        words = table[:, CSI_HEADER_BYTES // 2 :]
-        parts[rows, : size // 2] = _unpack_floats(words.copy().view("<u4"), *packing) if packing else words
-    return parts.view(np.complex64)
+@cache
+def _run_pattern(lead: int, size: int) -> re.Pattern[bytes]:
+    """Whole records from one sender. The source has the kind of frame, and the channel has the core and the chip."""
+    record = rb".{8}%b.{%d}\x45.{8}\x11.{14}%b..\x11\x11.%b..%b.{%d}"
+    rest = size - lead - IP_UDP_BYTES - CSI_HEADER_BYTES
+    first = record % (b"(.{4})", lead - 12, b"(..)", b"(?P<source>.{7})", b"(?P<channel>.{6})", rest)
+    further = record % (rb"\1", lead - 12, rb"\2", rb"\3", rb"\4", rest)
+    return re.compile(b"%b(?:%b)*+" % (first, further), re.DOTALL)
 
 
 def _unpack_floats(words: NDArray[np.uint32], mantissa_bits: int, exponent_bits: int) -> NDArray[np.float32]:

@@ -1,7 +1,7 @@
 """Channel measurements, in the same form for every radio."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -25,6 +25,9 @@ class Packets(Samples):
     def join(cls, batches: Sequence[Self]) -> Self:
         if len(batches) == 1:
             return batches[0]
-        widest = np.max([batch.csi.shape[1:] for batch in batches], axis=0)
-        padding = ([(0, 0), *((0, lacking) for lacking in widest - batch.csi.shape[1:])] for batch in batches)
-        return super().join([replace(b, csi=np.pad(b.csi, pad)) for b, pad in zip(batches, padding, strict=True)])
+        t, kind = np.concatenate([b.t for b in batches]), np.concatenate([b.kind for b in batches])
+        csi, start = np.zeros((len(t), *map(max, *(b.csi.shape[1:] for b in batches))), np.complex64), 0
+        for batch in batches:
+            csi[start:][tuple(map(slice, batch.csi.shape))] = batch.csi
+            start += len(batch)
+        return cls(t, csi, kind)

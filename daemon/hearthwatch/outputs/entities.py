@@ -139,10 +139,11 @@ def _alarm_memory(topics: Topics) -> Entity:
     """Where the alarm blueprint notes what it has sent.
 
     Home Assistant keeps an event's attributes on its own disk, so they outlast both its restart and the broker's.
+    The event's type is its topic, by which the blueprint finds it under any name.
     """
     alarms = f"(this.attributes.get('alarms', []) + [value])[-{REMEMBERED_ALARMS}:]"
-    state = topics.state("notified", f"dict(event_type='alarm_notified', alarms={alarms}) | to_json")
-    return Entity("event", "Phone notified", state | {"event_types": ["alarm_notified"]} | _diagnostic("cellphone"))
+    state = topics.state("notified", f"dict(event_type=this.attributes.event_types[0], alarms={alarms}) | to_json")
+    return Entity("event", "Phone notified", state | {"event_types": [topics["notified"]]} | _diagnostic("cellphone"))
 
 
 def _template(expression: str) -> str:

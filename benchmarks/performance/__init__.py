@@ -1,0 +1,1 @@
+"""Speed, memory and endurance. `benchmarks/run` starts them."""
