@@ -15,8 +15,9 @@ from hearthwatch.pipeline import Floats
 # A band of lags gives its least distance, which is small if the body has come back to where it was.
 BAND_STARTS = np.array([1, 2, 3, 4, 5, 7, 10, 16, 25, 41])
 LONGEST_LAG = 60
-LONGEST_BRIDGE = RATE  # missing frames in a row; after more, what came before is not compared
-DISTANCES = 4 * len(BAND_STARTS)
+LONGEST_BRIDGE = 2 * RATE  # missing frames in a row; after more, what came before is not compared
+MEASURES = 3  # of amplitudes; of antenna products; of the products' shapes alone
+DISTANCES = MEASURES * len(BAND_STARTS)
 # The last channel is 1 for a measured row and 0 for a repeat that bridges a short gap. A row of zeros is blank.
 CHANNELS = DISTANCES + 1
 
@@ -48,7 +49,7 @@ class Changes:
         self._past = [view[-LONGEST_LAG:] for view in views]
 
         rows = np.empty((len(frames), CHANNELS), np.float32)
-        rows[:, :DISTANCES] = _distances(*views, lags=np.minimum(_LAGS, ages.clip(0)[:, None]))
+        rows[:, :DISTANCES] = _distances(views[0], views[1], np.minimum(_LAGS, ages.clip(0)[:, None]))
         rows[ages < 0] = 0
         measured = heard & (ages > 0)
         rows = _held(self._row, rows, measured | (ages < 0))[1:]
@@ -82,7 +83,7 @@ def network_input(rows: Floats) -> Floats:
 
 
 def _views(csi: NDArray[np.complex64]) -> list[NDArray[Any]]:
-    """Each frame as unit amplitudes, as unit products of pairs of antennas, and as a level."""
+    """Each frame as unit amplitudes, and as unit products of pairs of antennas."""
     csi = csi.transpose(0, 2, 1)
     amplitudes = np.abs(csi).reshape(len(csi), 1, -1)
     size = np.sqrt(np.vecdot(amplitudes, amplitudes))[..., None] + _TINY
@@ -90,10 +91,9 @@ def _views(csi: NDArray[np.complex64]) -> list[NDArray[Any]]:
     products = np.ascontiguousarray(csi * np.roll(csi, 1, axis=1).conj())
     if (lone := ~products.any(axis=(1, 2))).any():  # one antenna has only itself to pair with
         products[lone] = np.abs(csi[lone]) ** 2
-    products /= np.sqrt(np.abs(products)) + _TINY
     flat = products.reshape(len(csi), 1, -1)
     products /= np.sqrt(np.vecdot(flat, flat).real)[..., None] + _TINY
-    return [amplitudes / size, products, np.log(size[:, 0, 0])]
+    return [amplitudes / size, products]
 
 
 def _held(before: NDArray[Any], rows: NDArray[Any], good: NDArray[np.bool_]) -> NDArray[Any]:
@@ -105,14 +105,12 @@ def _held(before: NDArray[Any], rows: NDArray[Any], good: NDArray[np.bool_]) -> 
     return joined
 
 
-def _distances(amplitudes: Floats, products: NDArray[Any], levels: Floats, *, lags: NDArray[np.int64]) -> Floats:
+def _distances(amplitudes: Floats, products: NDArray[Any], lags: NDArray[np.int64]) -> Floats:
     overlap = _overlaps(products, lags)
     # The card's chains slip by quarter turns against each other, so take the best of the four.
     turned = np.maximum(np.abs(overlap.real), np.abs(overlap.imag))
     likeness = np.stack([_overlaps(amplitudes, lags)[0], turned.sum(axis=0), np.abs(overlap).sum(axis=0)], axis=1)
-    now = np.arange(LONGEST_LAG, len(levels))[:, None]
-    distances = np.concatenate([2 - 2 * likeness, np.square(levels[now] - levels[now - lags])[:, None]], axis=1)
-    bands = np.minimum.reduceat(distances, BAND_STARTS - 1, axis=2)
+    bands = np.minimum.reduceat(2 - 2 * likeness, BAND_STARTS - 1, axis=2)
     return np.asarray(np.maximum(bands, _TINY)).reshape(len(lags), DISTANCES)
 
 

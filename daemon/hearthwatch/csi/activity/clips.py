@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from hearthwatch.learning.task import Recording
 # An action happens once, rather than throughout, if its peak typically stands this far (log10) above its clip.
 ONCE_PROMINENCE = 0.7
 SHORTEST_CLIP_S = 2
-GROUPS = 3
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,13 @@ class Clip:
     frames: Frames
     label: str
     peak: int | None  # the frame of an action that happens once
-    group: int  # clips of one group are held out together
+    nameable: bool = True  # whether the label still describes it
+
+    def backwards(self) -> "Clip":
+        """Another ordinary movement, though sitting down backwards is no longer sitting down."""
+        if self.peak is None:
+            return replace(self, frames=self.frames[::-1])
+        return replace(self, frames=self.frames[::-1], peak=len(self.frames) - 1 - self.peak, nameable=False)
 
 
 def clips_of(recordings: Sequence[Recording[Packets]]) -> list[Clip]:
@@ -39,19 +44,7 @@ def clips_of(recordings: Sequence[Recording[Packets]]) -> list[Clip]:
         prominences[label].append(level.max() - np.quantile(level, 0.25))
     once = {label for label, values in prominences.items() if np.median(values) > ONCE_PROMINENCE}
     once = (once | {FALL}) - {STILL, WALK}
-    return [
-        Clip(frames, label, peak if label in once else None, group)
-        for (frames, label, peak), group in zip(found, _groups(recordings), strict=True)
-    ]
-
-
-def _groups(recordings: Sequence[Recording[Packets]]) -> list[int]:
-    """By person and room where there are enough of them; else each label's recordings are dealt out in turn."""
-    keys = [(recording.subject, recording.room) for recording in recordings]
-    if len(known := sorted(set(keys))) >= GROUPS:
-        return [known.index(key) % GROUPS for key in keys]
-    turns = np.argsort(np.argsort([recording.label for recording in recordings], kind="stable"))
-    return [int(turn) % GROUPS for turn in turns]
+    return [Clip(frames, label, peak if label in once else None) for frames, label, peak in found]
 
 
 def _frames_of(recording: Recording[Packets]) -> Frames:

@@ -12,10 +12,13 @@ from hearthwatch.model import Model
 from hearthwatch.pipeline import Detector, Floats
 
 # Each in hops.
-WITNESSED = 8  # with no blank in them, before a fall is believed
-REFRACTORY = 8  # in which one fall is not told twice
-WARM_UP = 4
-STEADY = 3  # in which an activity must lead before it is told
+WITNESSED = 12  # with no blank in them, before a fall is believed
+REFRACTORY = 9  # in which one fall is not told twice
+WARM_UP = 5  # with no blank in them, before an activity is named
+STEADY = 2  # in which an activity must lead before it is told
+
+MEMORY = 0.7  # the share of the evidence for each activity that is left after a hop
+MARGIN = 2  # times the evidence for the present activity, for another to take its place
 
 _FRAMES_AT_ONCE = 512 * HOP
 
@@ -30,7 +33,7 @@ def activity_detector(model: Model) -> Detector[Frames]:
     raise HearthwatchError(f"this release has no activity method {model.card.method!r}")
 
 
-def probability(logits: Floats) -> Floats:
+def _probability(logits: Floats) -> Floats:
     return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
 
 
@@ -56,7 +59,7 @@ class NetworkDetector(Detector[Frames]):
         logits = self._model.predict(window[None])[0]
         broken = [hop.any() for hop in is_blank(rows).reshape(-1, HOP)]
         hops = zip(
-            frames.t[HOP - 1 :: HOP].tolist(), broken, probability(logits[:, 0]).tolist(), logits[:, 1:], strict=True
+            frames.t[HOP - 1 :: HOP].tolist(), broken, _probability(logits[:, 0]).tolist(), logits[:, 1:], strict=True
         )
         findings: list[Finding] = []
         for t, is_broken, chance, activities in hops:
@@ -69,7 +72,7 @@ class NetworkDetector(Detector[Frames]):
 
 
 class _Alarm:
-    """Sounds once for each rise over the threshold."""
+    """Sounds once for each fall, though its chance stays high for some seconds."""
 
     def __init__(self, threshold: float) -> None:
         self._threshold = threshold
@@ -84,20 +87,22 @@ class _Alarm:
 
 
 class _Namer:
-    """Names the activity once it has led for a while. A fall is an event, and never a state."""
+    """Names an activity once it has clearly led for a while. A fall is an event, and never a state."""
 
     def __init__(self, labels: list[str]) -> None:
         self._labels = labels
         self._evidence: Floats = np.zeros(len(labels))
-        self._state = self._leader = ""
-        self._led = 0
+        self._state: int | None = None
+        self._leader = self._led = 0
 
     def news(self, logits: Floats) -> str | None:
         odds = np.exp(logits - logits.max())
-        self._evidence = 0.5 * (self._evidence + odds / odds.sum())
-        leader = self._labels[int(self._evidence.argmax())]
+        self._evidence = MEMORY * self._evidence + odds / odds.sum()
+        leader = int(self._evidence.argmax())
         self._leader, self._led = leader, self._led + 1 if leader == self._leader else 1
-        if self._led < STEADY or leader in (self._state, FALL):
+        if self._led < STEADY or self._labels[leader] == FALL:
+            return None
+        if self._state is not None and self._evidence[leader] <= MARGIN * self._evidence[self._state]:
             return None
         self._state = leader
-        return leader
+        return self._labels[leader]

@@ -1,4 +1,4 @@
-"""The default method: a few networks, each of which helps to set the threshold on the clips that it never saw."""
+"""The default method: a few networks, each of which helps to set the threshold on clips that it never saw."""
 
 from collections.abc import Sequence
 
@@ -6,36 +6,61 @@ import numpy as np
 
 from hearthwatch.csi.activity import network
 from hearthwatch.csi.activity.changes import CHANNELS, Changes, network_input
-from hearthwatch.csi.activity.clips import GROUPS, Clip, clips_of
-from hearthwatch.csi.activity.detector import probability
+from hearthwatch.csi.activity.clips import Clip, clips_of
+from hearthwatch.csi.activity.detector import WITNESSED
 from hearthwatch.csi.activity.labels import FALL, STILL
 from hearthwatch.csi.activity.layout import CONTEXT
 from hearthwatch.csi.activity.scenes import Director
 from hearthwatch.csi.frames import RATE
 from hearthwatch.csi.packets import Packets
+from hearthwatch.errors import HearthwatchError
 from hearthwatch.learning.task import Recording
 from hearthwatch.model import Card, Model
 
-MOST_SCENES, MOST_STEPS = 3000, 1200
-FALSE_SHARE = 0.025
+FEWEST_MEMBERS, MOST_MEMBERS = 3, 4
+MOST_SCENES, MOST_STEPS = 4000, 1600  # for each member
+# Of the unseen ordinary clips, one member alone flags this share. Their mean flags fewer.
+FALSE_SHARE = 0.03
+THRESHOLD_RANGE = (-3.0, 1.0)  # logits; a handful of clips must not leave the model jumpy or deaf
 
 
 def fit(recordings: Sequence[Recording[Packets]]) -> Model:
     clips, rng = clips_of(recordings), np.random.default_rng(0)
+    if all(clip.label == FALL for clip in clips):
+        raise HearthwatchError("every recording is a fall: add ordinary movements, such as walk and sit_down")
     labels = sorted({clip.label for clip in clips} | {STILL})
     inputs = {"series": "changes", "channels": CHANNELS, "frames_per_s": RATE, "context_frames": CONTEXT}
     card = Card(sensor="csi", radio=recordings[0].format, method="default", inputs=inputs, labels=labels, threshold=0.5)
-    members, chances = [], []
-    for group in range(GROUPS):
-        seen = [clip for clip in clips if clip.group != group]
+    members, scores = [], []
+    for seen, unseen in _divisions(clips, [recording.subject for recording in recordings]):
         scenes = Director(seen, labels, rng).scenes(min(MOST_SCENES, 30 * len(clips)))
-        members.append(network.fit(scenes, len(labels), min(MOST_STEPS, 15 * len(clips)), rng))
+        members.append(network.fit(scenes, len(labels), min(MOST_STEPS, 100 + 10 * len(clips)), rng))
         member = Model(card, network.export(members[-1:]))
-        chances += [_fall_chance(member, clip) for clip in clips if clip.group == group and clip.label != FALL]
-    card.threshold = round(float(np.quantile(chances, 1 - FALSE_SHARE)), 4)
-    return Model(card, network.export(members))
+        scores += [_fall_score(member, clip) for clip in unseen]
+    threshold = np.clip(np.quantile(scores, 1 - FALSE_SHARE), *THRESHOLD_RANGE) if scores else 0
+    return Model(card, network.export(members, float(threshold)))
 
 
-def _fall_chance(model: Model, clip: Clip) -> float:
+def _divisions(clips: list[Clip], subjects: list[str]) -> list[tuple[list[Clip], list[Clip]]]:
+    """For each member, the clips to learn from and those kept from it: one person's, if there are enough people.
+
+    Falls are scarce and the threshold does not need them, so every member sees them all. So too a label's last clip.
+    """
+    if len(set(subjects)) >= FEWEST_MEMBERS:
+        turns = np.unique(subjects, return_inverse=True)[1] % MOST_MEMBERS
+    else:
+        turns = np.argsort(np.argsort([clip.label for clip in clips], kind="stable")) % FEWEST_MEMBERS
+    divisions = []
+    for member in range(turns.max() + 1):
+        spare = {clip.label for clip, turn in zip(clips, turns, strict=True) if turn != member} - {FALL}
+        sides: tuple[list[Clip], list[Clip]] = [], []
+        for clip, turn in zip(clips, turns, strict=True):
+            sides[int(turn == member and clip.label in spare)].append(clip)
+        divisions.append(sides)
+    return divisions
+
+
+def _fall_score(model: Model, clip: Clip) -> float:
     rows = np.pad(Changes().feed(clip.frames), ((CONTEXT, 0), (0, 0)))
-    return float(probability(model.predict(network_input(rows)[None])[0, :, 0]).max())
+    logits = model.predict(network_input(rows)[None])[0, :, 0]
+    return float(logits[min(WITNESSED, len(logits)) - 1 :].max())

@@ -10,14 +10,16 @@ import numpy as np
 import optax
 
 from hearthwatch.csi.activity.changes import CHANNELS, network_input
+from hearthwatch.csi.activity.distortions import elsewhere
 from hearthwatch.csi.activity.layout import DILATIONS, FINE_KERNEL, FINE_STRIDE, HOP_KERNEL
-from hearthwatch.csi.activity.scenes import UNSURE, Scenes, vary
+from hearthwatch.csi.activity.scenes import UNSURE, Scenes
 from hearthwatch.csi.frames import HOP
 from hearthwatch.learning.export import Graph
 from hearthwatch.pipeline import Floats
 
-FINE_WIDTH, WIDTH = 24, 40
+FINE_WIDTH, WIDTH = 32, 64
 BATCH = 48
+NAMING_WEIGHT = 2.0
 LEARNING_RATE, WEIGHT_DECAY, DROPOUT = 5e-3, 0.1, 0.1
 SKIPPED = HOP - (FINE_KERNEL - FINE_STRIDE)  # leading frames that the strides leave over
 
@@ -49,9 +51,11 @@ def _logits(layers: Layers, x: jax.Array, kept: jax.Array) -> jax.Array:
     return _convolve(x, layers[-1])
 
 
-def _loss(layers: Layers, x: jax.Array, kept: jax.Array, activity: jax.Array, fall: jax.Array) -> jax.Array:
+def _loss(
+    layers: Layers, x: jax.Array, kept: jax.Array, activity: jax.Array, weight: jax.Array, fall: jax.Array
+) -> jax.Array:
     logits = _logits(layers, x, kept)
-    naming = optax.softmax_cross_entropy_with_integer_labels(logits[..., 1:], activity.clip(0)) * (activity != UNSURE)
+    naming = optax.softmax_cross_entropy_with_integer_labels(logits[..., 1:], activity.clip(0)) * weight
     # An alarm needs only one hop, so a scene is judged by its likeliest hop: in the fall, and outside it.
     caught = jax.nn.logsumexp(jnp.where(fall == 1, logits[..., 0], -30), axis=1)
     invented = jax.nn.logsumexp(jnp.where(fall == 0, logits[..., 0], -30), axis=1)
@@ -75,16 +79,23 @@ def fit(scenes: Scenes, labels: int, steps: int, rng: np.random.Generator) -> La
     start, step = _trainer(steps)
     layers = _initial(1 + labels, rng)
     state = start(layers)
+    # Splices are mostly walks, which must not make a walk the answer to every doubt.
+    known = scenes.activity != UNSURE
+    counts = np.bincount(scenes.activity[known], minlength=labels).clip(1)
+    weights = (known * NAMING_WEIGHT * counts.mean() / counts[scenes.activity]).astype(np.float32)
     for _ in range(steps):
         batch = rng.integers(len(scenes.rows), size=BATCH)
-        x = network_input(vary(scenes.rows[batch], rng))
+        x = network_input(elsewhere(scenes.rows[batch], rng))
         kept = (rng.random((len(DILATIONS), BATCH, 1, WIDTH), np.float32) > DROPOUT) / np.float32(1 - DROPOUT)
-        layers, state = step(layers, state, x, kept, scenes.activity[batch], scenes.fall[batch])
+        layers, state = step(layers, state, x, kept, scenes.activity[batch], weights[batch], scenes.fall[batch])
     return [(np.asarray(weights), np.asarray(biases)) for weights, biases in layers]
 
 
-def export(members: Sequence[Layers]) -> bytes:
-    """The members' mean. (batch, frame, channel) gives (batch, hop, logit): a fall's, then one for each label."""
+def export(members: Sequence[Layers], fall_threshold: float = 0) -> bytes:
+    """The members' mean. (batch, frame, channel) gives (batch, hop, logit): a fall's, then one for each label.
+
+    The fall's is measured from `fall_threshold`.
+    """
     graph, count = Graph(), len(members)
 
     def convolve(x: str, depth: int, **attributes: Any) -> str:
@@ -102,5 +113,6 @@ def export(members: Sequence[Layers]) -> bytes:
         x = graph.add("Add", after(x, 2 * dilation), graph.add("Relu", convolve(x, depth, dilations=[dilation])))
     weights = np.concatenate([member[-1][0][0] for member in members]) / count
     biases = np.mean([member[-1][1] for member in members], axis=0)
+    biases[0] -= fall_threshold
     x = graph.add("Add", graph.add("MatMul", graph.add("Transpose", x, perm=[0, 2, 1]), weights), biases)
     return graph.export([None, None, CHANNELS], {x: [None, None, len(biases)]})
