@@ -1,0 +1,111 @@
+blueprint:
+  name: Hearthwatch fall alarm
+  description: >-
+    Sounds a phone, through Do Not Disturb, for every alarm in every room: a fall, somebody lying on the floor,
+    no movement for too long, or a test. The notification's button acknowledges that alarm.
+    Make one automation for each phone, then press a Test alarm button.
+  domain: automation
+  input:
+    phone:
+      name: Phone
+      selector:
+        device:
+          filter:
+            integration: mobile_app
+    base_topic:
+      name: Base topic
+      description: The same as base_topic in Hearthwatch's settings.
+      default: hearthwatch
+      selector:
+        text:
+
+mode: queued
+max: 200
+
+trigger_variables:
+  base_topic: !input base_topic
+
+variables:
+  phone: !input phone
+
+triggers:
+  # The topic is retained, so an alarm raised while Home Assistant was down arrives when it returns.
+  - id: alarm
+    trigger: mqtt
+    topic: "{{ base_topic }}/+/alert"
+    qos: 1
+    value_template: "{{ 'sound' if value and value_json.state == 'alarm' and not value_json.trial else 'quiet' }}"
+    payload: sound
+  - id: button
+    trigger: event
+    event_type: mobile_app_notification_action
+
+actions:
+  - if:
+      - condition: trigger
+        id: button
+    then:
+      # The action is ACKNOWLEDGE/ALERT_ID/BASE_TOPIC/ROOM.
+      - variables:
+          parts: "{{ (trigger.event.data.action | default('') | string).split('/') }}"
+      - condition: "{{ parts[0] == 'ACKNOWLEDGE' and parts[2:-1] | join('/') == base_topic | string }}"
+      - action: mqtt.publish
+        data:
+          topic: "{{ parts[2:] | join('/') }}/command"
+          payload: "{{ {'command': 'acknowledge', 'id': parts[1]} | to_json }}"
+          qos: 1
+      - stop: Acknowledged
+
+  - variables:
+      # As a variable of its own, a room named 1.50 would become a number.
+      alert: "{{ dict(trigger.payload_json, room=trigger.topic.split('/')[-2], place=trigger.topic[:-6]) }}"
+      ring: "{{ phone }}:{{ alert.id }}:{{ alert.rings }}"
+      memory_topic: "{{ base_topic }}/home/notified"
+
+  # The home's Phone notified entity remembers the rings. Should it be missing or broken, the phone sounds anyway.
+  - wait_template: >-
+      {{ states.event | selectattr('attributes.event_types', 'eq', [memory_topic])
+        | rejectattr('state', 'eq', 'unavailable') | list | count > 0 }}
+    timeout: 10
+  - not:
+      - &remembered "{{ ring in states.event | map(attribute='attributes.alarms', default=[]) | flatten }}"
+
+  - domain: mobile_app
+    type: notify
+    device_id: !input phone
+    title: "{{ alert.kind | replace('_', ' ') | capitalize }} alarm: {{ alert.room }}"
+    message: >-
+      {{ 'This is only a test' if alert.kind == 'test' else 'Somebody may need help' }}.
+      {{ 'It was acknowledged, but is still not resolved. ' if alert.reason == 'unresolved' else '' -}}
+      It began on {{ (alert.since | as_datetime | as_local).strftime('%A at %H:%M') }}.
+    data:
+      tag: "hearthwatch-{{ alert.id }}"
+      actions:
+        - action: "ACKNOWLEDGE/{{ alert.id }}/{{ alert.place }}"
+          title: Acknowledge
+      # Android
+      channel: alarm_stream
+      importance: high
+      priority: high
+      ttl: 0
+      # iOS
+      push:
+        interruption-level: critical
+        sound:
+          name: default
+          critical: 1
+          volume: 1.0
+
+  # Just after a start, the memory does not listen yet.
+  - repeat:
+      sequence:
+        - action: mqtt.publish
+          data:
+            topic: "{{ memory_topic }}"
+            payload: "{{ ring }}"
+            qos: 1
+        - wait_template: *remembered
+          timeout: 1
+      until: "{{ wait.completed or repeat.index == 5 }}"
+  # Otherwise the memory reaches the disk only every 15 minutes.
+  - action: homeassistant.save_persistent_states
