@@ -14,11 +14,11 @@ from hearthwatch.pipeline import Detector, Floats
 # Each in hops.
 WITNESSED = 12  # with no blank in them, before a fall is believed
 REFRACTORY = 9  # in which one fall is not told twice
-WARM_UP = 5  # with no blank in them, before an activity is named
+WARM_UP = 4  # with no blank in them, before an activity is named
 STEADY = 2  # in which an activity must lead before it is told
 
 MEMORY = 0.7  # the share of the evidence for each activity that is left after a hop
-MARGIN = 2  # times the evidence for the present activity, for another to take its place
+MARGIN = 3  # times the evidence for the present activity, for another to take its place
 
 _FRAMES_AT_ONCE = 512 * HOP
 

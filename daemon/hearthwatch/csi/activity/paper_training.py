@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from hearthwatch.csi.activity.clips import Clip, clips_of
 from hearthwatch.csi.activity.labels import STILL
-from hearthwatch.csi.activity.paper_features import FEATURES, SEGMENT, SHORTEST_BLOCK, Segmenter
+from hearthwatch.csi.activity.paper_features import FEATURES, SEGMENT, Segmenter
 from hearthwatch.csi.packets import Packets
 from hearthwatch.errors import HearthwatchError
 from hearthwatch.learning.task import Recording
@@ -51,12 +51,10 @@ def fit(method: str, recordings: Sequence[Recording[Packets]]) -> Model:
 
 def _labelled_segments(clip: Clip) -> list[tuple[str, Floats]]:
     """Of an action that happens once, the nearest segment has the label, and those well clear of it are still."""
-    # A short clip's ends are held, or it would end before its first segment.
-    margin = SEGMENT if len(clip.frames) < SHORTEST_BLOCK + SEGMENT else 0
-    segments = list(Segmenter().feed(clip.frames[np.pad(np.arange(len(clip.frames)), margin, "edge")]))
+    segments = list(Segmenter().feed(clip.frames))
     if clip.peak is None:
         return [(clip.label, segment.features) for segment in segments]
-    away = [abs(segment.peak - margin - clip.peak) for segment in segments]
+    away = [abs(segment.peak - clip.peak) for segment in segments]
     return [
         (clip.label if frames <= SEGMENT else STILL, segment.features)
         for frames, segment in zip(away, segments, strict=True)
