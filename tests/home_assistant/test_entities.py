@@ -80,6 +80,16 @@ def test_dead_parts_hide_everything_but_the_alert(tmp_path, assistant, start_hom
     home.expect("sensor.bedroom_alert", "alarm", id=alert["id"])
 
 
+def test_a_daemon_that_left_no_will_is_missed(tmp_path, broker, start_home):
+    home = start_home(csi_room(tmp_path))
+    broker.close()
+    home.daemon.close()
+    home.expect("sensor.home_alert", "unavailable")
+    broker.start()
+    home.expect("sensor.home_alert", "clear")
+    home.expect("binary_sensor.home_daemon", "unavailable")
+
+
 def test_beacons_show_presence_and_calibration_starts(start_home, bluez, keep):
     home = start_home(LOUNGE, environment=bluez.environment)
     keep(Adverts(BleRoom(1), {"r1": bluez}, "walking"))

@@ -49,6 +49,11 @@ def test_everything_is_sent_again_when_home_assistant_starts(tmp_path, start, br
     assert mqtt.texts("bedroom/alert")
 
 
+def test_the_daemon_keeps_saying_that_it_is_online(tmp_path, start, broker, mqtt):
+    start(csi_room(tmp_path), broker)
+    until(lambda: mqtt.texts("status") == ["online", "online"])
+
+
 def test_turning_discovery_off_removes_the_devices(tmp_path, start, broker, mqtt, keep):
     daemon = start(csi_room(tmp_path), broker)
     until(lambda: len(configs(mqtt)) == 2)

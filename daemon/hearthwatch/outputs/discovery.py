@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from hearthwatch.events import HOME
 from hearthwatch.home.room import Room
-from hearthwatch.outputs.entities import Entity, home_entities, room_entities
+from hearthwatch.outputs.entities import PULSE_S, Entity, home_entities, room_entities
 from hearthwatch.outputs.mqtt import MqttOutput, to_json
 
 PRODUCT = "Hearthwatch"
@@ -30,7 +30,13 @@ def announce(mqtt: MqttOutput, rooms: Mapping[str, Room]) -> None:
         if status == b"online":
             mqtt.broker.resend_retained()
 
+    def pulse() -> None:
+        # A broker that dies with the daemon sends no will, and Home Assistant would go on believing the last `online`.
+        mqtt.broker.send(f"{mqtt.base}/status", "online")
+        mqtt._clock.call_in("pulse", PULSE_S, pulse)
+
     mqtt.broker.subscribe(f"{prefix}/status", greet)
+    pulse()
 
 
 def _component(entity: Entity, unique_id: str) -> dict[str, object]:

@@ -11,6 +11,7 @@ from hearthwatch.home.room import Room
 
 Options = dict[str, Any]
 
+PULSE_S = 10
 LONGEST_STATE = 255
 REMEMBERED_ALARMS = 100
 ALERT_BUTTONS = {
@@ -65,7 +66,9 @@ def home_entities(base: str) -> dict[str, Entity]:
     warnings = topics.state("warnings", f"(value_json.warnings | join('; '))[:{LONGEST_STATE}] or 'OK'")
     trial = topics.state("warnings", "'ON' if value_json.trial_until else 'OFF'")
     return _alert_entities(topics) | {
-        "daemon": Entity("binary_sensor", "Daemon", status | {"device_class": "connectivity"}),
+        "daemon": Entity(
+            "binary_sensor", "Daemon", status | {"device_class": "connectivity", "expire_after": 3 * PULSE_S}
+        ),
         "away": Entity("switch", "Away", topics.state("away") | topics.command() | away | _icon("home-export-outline")),
         "warnings": Entity(
             "sensor", "Warnings", warnings | topics.attributes("warnings") | topics.needs() | _icon("alert-outline")
