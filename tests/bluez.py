@@ -75,10 +75,13 @@ class BlueZ:
     def restart(self):
         asyncio.run_coroutine_threadsafe(self._restart(), self._loop).result(10)
 
-    async def _restart(self):
+    async def _leave(self):
         if self._bus:
             self._bus.disconnect()
             await self._bus.wait_for_disconnect()
+
+    async def _restart(self):
+        await self._leave()
         self.adapter, self._devices = Adapter(), {}
         self._bus = await MessageBus(self.address).connect()
         self._bus.export(ADAPTER, self.adapter)
@@ -96,6 +99,7 @@ class BlueZ:
         self._devices[address].emit_properties_changed({"RSSI": rssi})
 
     def close(self):
+        asyncio.run_coroutine_threadsafe(self._leave(), self._loop).result(10)
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._daemon.kill()
         self._daemon.communicate()

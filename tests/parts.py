@@ -122,10 +122,10 @@ class Subscriber:
 class Daemon:
     """`settings` holds sections; those that are the same in most tests are added."""
 
-    def __init__(self, folder, settings, broker=None, top="", environment=None):
+    def __init__(self, folder, settings, broker=None, top="", environment=None, program=COMMAND):
         folder.mkdir(exist_ok=True)
         self.config, self.state = folder / "hearthwatch.toml", folder / "state"
-        self._log = folder / "daemon.log"
+        self._program, self._log = program, folder / "daemon.log"
         self._environment = {**os.environ, **(environment or {})}
         self.web_port = free_port()
         mqtt = f"[mqtt]\nport = {broker.port}\n" if broker else ""
@@ -140,7 +140,7 @@ class Daemon:
     def start(self):
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [COMMAND, "run", "--config", self.config], stderr=log, env=self._environment
+                [self._program, "run", "--config", self.config], stderr=log, env=self._environment
             )
         until(lambda: "] ready" in self.log or self.process.poll() is not None, 60, "the daemon")
         assert self.process.poll() is None, self.log

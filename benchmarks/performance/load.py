@@ -13,7 +13,7 @@ import psutil
 from hearthwatch.detectors import make_detector
 from hearthwatch.formats import FORMATS
 from parts import Daemon, Mosquitto, Subscriber, free_port, listening, until
-from performance.room import cpu_seconds
+from performance.room import PLAIN, cpu_seconds
 from performance.streams import RECORD_BYTES, Card
 
 RATE, SECONDS = 20, 100
@@ -46,7 +46,7 @@ def one_run(folder, cards, floods):
             settings += f'[rooms.flood{port}.{sensor}]\nsource = "tcp://127.0.0.1:{port}?listen"\n{radio}\n'
         broker = stack.enter_context(closing(Mosquitto(folder)))
         mqtt = stack.enter_context(closing(Subscriber(broker.port, "hearthwatch/+/event")))
-        daemon = stack.enter_context(closing(Daemon(folder, settings, broker)))
+        daemon = stack.enter_context(closing(Daemon(folder, settings, broker, program=PLAIN)))
         connections = [stack.enter_context(server.accept()[0]) for server in servers]
         for connection in connections:
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

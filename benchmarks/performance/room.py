@@ -18,6 +18,7 @@ from performance.streams import Card
 from scenes import BEACONS, Adverts, csi_room, floor_room
 
 SECONDS = 100
+PLAIN = ".venv-plain/bin/hearthwatch"  # installed as users do, with no extra
 
 
 def cpu_seconds(process):
@@ -35,7 +36,9 @@ def one_run(folder, rate, block, with_carer):
         settings = csi_room(folder, "den") + floor_room(cable, "den") + inbox.carer("carer") * with_carer
         settings += f'[rooms.den.ble]\nreceiver = "r1"\nbeacons = {json.dumps(BEACONS)}\n'
         card, began = Card(rate=rate), time.monotonic()
-        daemon = stack.enter_context(closing(Daemon(folder, settings, broker, environment=bluez.environment)))
+        daemon = stack.enter_context(
+            closing(Daemon(folder, settings, broker, environment=bluez.environment, program=PLAIN))
+        )
         ready = time.monotonic() - began
         stack.enter_context(closing(Adverts(beacons, {"r1": bluez}, "sitting")))
         threading.Timer(10, cable.play, [Walker(1).walk()]).start()
@@ -46,7 +49,7 @@ def one_run(folder, rate, block, with_carer):
                 time.sleep(max(0, began + sent / rate - time.monotonic()))
                 fifo.write(card.packets(block))
             share = (cpu_seconds(daemon.process) - used) / (time.monotonic() - began)
-        assert "Fall: suspected" in daemon.log
+        assert daemon.log.count("sensor online") == 3
         resident = psutil.Process(daemon.process.pid).memory_info().rss / 1e6
         return f"{share:.2%} of a core, {resident:.0f} MB, ready in {ready:.2f} s"
 

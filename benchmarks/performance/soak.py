@@ -12,6 +12,7 @@ import tempfile
 import time
 from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from unittest.mock import patch
 
 import psutil
@@ -38,6 +39,15 @@ class HurriedJournal(Journal):
 
     def now(self):
         return super().now() + self.skipped
+
+
+async def heard_by(sensors, send):
+    counts, deadline = {sensor: sensor.sample_count for sensor in sensors}, time.monotonic() + 1
+    send()
+    while time.monotonic() < deadline:
+        await asyncio.sleep(0)
+        if all(sensor.sample_count > count for sensor, count in counts.items()):
+            return
 
 
 class Soak(ExitStack):
@@ -113,12 +123,7 @@ class Soak(ExitStack):
                 sensors["bedroom", "csi"],
                 *([sensors["lounge", "ble"], sensors["attic", "ble"]] if radios else []),
             ]
-            counts, deadline = [sensor.sample_count for sensor in awaited], time.monotonic() + 1
-            self.send(STEP_S, radios)
-            while (
-                any(s.sample_count == n for s, n in zip(awaited, counts, strict=True)) and time.monotonic() < deadline
-            ):
-                await asyncio.sleep(0)
+            await heard_by(awaited, partial(self.send, STEP_S, radios))
             if step % 600 == 0:
                 await self.walk()
             self.journal.skipped += STEP_S
@@ -129,16 +134,14 @@ class Soak(ExitStack):
         last, floor = 0, self.daemon.sensors["hall", "floor"]
         for t, data in self.walker.walk():
             self.journal.skipped += t - last
-            last, count, deadline = t, floor.sample_count, time.monotonic() + 0.1
-            self.cable.write(data)
-            while floor.sample_count == count and time.monotonic() < deadline:
-                await asyncio.sleep(0)
+            last = t
+            await heard_by([floor], partial(self.cable.write, data))
 
     async def until(self, condition, pace=1):
         """At the true pace; how many seconds it took."""
         began = time.monotonic()
         while not condition():
-            assert time.monotonic() < began + 120, "it never happened"
+            assert time.monotonic() < began + 120, f"{condition.__qualname__} never held"
             self.send(0.1 * pace, True)
             await asyncio.sleep(0.1)
             self.collect()
@@ -251,9 +254,10 @@ class Soak(ExitStack):
 
 def measure(folder):
     async def soak():
-        with Soak(folder) as home, (folder / "log").open("w") as log:
+        with (folder / "log").open("w") as log:
             log_to(log, logging.ERROR)
-            lines = await home.run()
+            with Soak(folder) as home:
+                lines = await home.run()
         return [*lines, f"{(folder / 'log').read_text().count('failed, and starts again')} tasks crashed"]
 
     return asyncio.run(soak())

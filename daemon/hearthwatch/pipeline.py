@@ -66,6 +66,7 @@ class Detector(ABC, Generic[S]):
 
     provides: frozenset[str]  # the types of finding that this detector can ever give
     blind = ""  # why it can see nothing although samples arrive
+    slack_s = 0.0  # how much more of the stream can wait, unread, without making a finding late
 
     @abstractmethod
     def feed(self, samples: S) -> list[Finding]:

@@ -15,6 +15,8 @@ from hearthwatch.pipeline import Detector, Samples, Wire
 # A floor is silent when idle, so only its connection shows that it is there.
 SILENCE_S = {"csi": 10.0, "ble": 20.0}
 RESTART_S = 5.0
+SURELY = 0.92  # of a detector's slack
+MOST_HELD_BYTES = 32_768
 GARBLED_AFTER = 50  # drops in a row
 
 log = structlog.get_logger()
@@ -43,6 +45,7 @@ class Inlet:
     def lost(self, reason: str) -> None:
         self.problem = reason
         self.wire.reset()
+        self.sensor.flush()
         self.sensor.decoder.reset()
         self.sensor.check()
 
@@ -65,7 +68,8 @@ class Sensor:
         self.on_health: Callable[[Sensor], None] = lambda _: None
         self.problem: str | None = "starting"
         self.sample_count = 0
-        self._heard = 0.0
+        self._heard = self._due_at = self._due_bytes = 0.0
+        self._held = b""
         self._interrupted = True  # no sample has come since the sources were last down
         self._stream_time: float | None = None  # of the latest sample
         self._dropped_before = 0  # the count at the latest sample
@@ -100,19 +104,31 @@ class Sensor:
             self.on_findings(self, [Presence(self._stream_time or 0, None)])
 
     def feed(self, data: bytes) -> None:
-        if not data:
+        """Bytes are held while no finding can be due, since one batch costs far less than its packets one by one."""
+        self._held += data
+        if len(self._held) >= self._due_bytes or self.timer() >= self._due_at:
+            self.flush()
+
+    def flush(self) -> None:
+        if not self._held:
             return
+        data, self._held = self._held, b""
         samples: Samples = self.decoder.feed(data)
         findings = []
         if len(samples):
-            self._heard, self._stream_time = self.timer(), float(samples.t[-1])
+            before, now = self._stream_time, self.timer()
+            self._heard, self._stream_time = now, float(samples.t[-1])
             self._interrupted = False
             self.sample_count += len(samples)
             self._dropped_before = self.dropped
             findings = self._detect(lambda: self.detector.feed(samples))
+            # By time, for lost packets, and by size, for a burst.
+            slack, span = SURELY * self.detector.slack_s, self._stream_time - (before or 0)
+            self._due_at, self._due_bytes = now + slack, min(MOST_HELD_BYTES, len(data) * slack / span) if span else 0
         self._tell_taps(data, samples, findings)
 
     def tick(self) -> None:
+        self.feed(b"")
         now = self.timer()
         if self._failure and now > self._failure[1]:
             self._failure = None

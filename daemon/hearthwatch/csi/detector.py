@@ -42,6 +42,7 @@ class CsiDetector(Detector[Packets]):
 
     def feed(self, samples: Packets) -> list[Finding]:
         frames = self._framer.feed(samples)
+        self.slack_s = self._framer.slack_s
         if frames is None:
             return []
         found = sorted((finding for part in self._parts for finding in part.feed(frames)), key=lambda f: f.t)

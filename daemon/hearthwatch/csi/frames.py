@@ -62,6 +62,11 @@ class Framer:
         del self._rows[:ready]
         return frames
 
+    @property
+    def slack_s(self) -> float:
+        """Until the last frame of this hop."""
+        return (HOP - 1 - len(self._rows)) / RATE
+
     def _add(self, t: float, kind: int, csi: NDArray[np.complex64], missed: int) -> None:
         self._tones.learn(kind, csi)
         picked = self._tones.pick(kind, csi)

@@ -7,7 +7,8 @@ from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
-BLOCK_BYTES = 16_384  # small enough that a flooded source cannot keep the others waiting
+SMALLEST_BLOCK_BYTES, BLOCK_BYTES = 256, 16_384
+LONGEST_WORK_S = 0.002  # on one block of a backlog, so that a flooded source cannot keep the others waiting
 MOST_BYTES_A_SECOND = 4_000_000
 FIRST_DELAY_S, LONGEST_DELAY_S = 0.25, 8.0
 
@@ -79,14 +80,15 @@ async def pump(descriptor: int, sink: Sink, datagrams: bool = False) -> None:
     loop = asyncio.get_running_loop()
     ended: asyncio.Future[None] = loop.create_future()
     resting: asyncio.TimerHandle | None = None
+    size = BLOCK_BYTES
 
     def read() -> None:
-        nonlocal resting
+        nonlocal resting, size
         if ended.done():
             return
         began = time.perf_counter()
         try:
-            data = os.read(descriptor, BLOCK_BYTES)
+            data = os.read(descriptor, size)
             if not data and not datagrams:
                 ended.set_result(None)
                 return
@@ -96,11 +98,12 @@ async def pump(descriptor: int, sink: Sink, datagrams: bool = False) -> None:
         except Exception as error:
             ended.set_exception(error)
             return
-        if len(data) == BLOCK_BYTES:
-            # More is waiting. Rest for as long as the work took, so that a flood leaves time for the other rooms.
+        if len(data) == size and not datagrams:
+            # More is waiting. Rest for as long as the work took, to leave time for the other rooms.
+            work = time.perf_counter() - began
+            size = max(size // 2, SMALLEST_BLOCK_BYTES) if work > LONGEST_WORK_S else min(2 * size, BLOCK_BYTES)
             loop.remove_reader(descriptor)
-            rest = max(len(data) / MOST_BYTES_A_SECOND, time.perf_counter() - began)
-            resting = loop.call_later(rest, loop.add_reader, descriptor, read)
+            resting = loop.call_later(max(len(data) / MOST_BYTES_A_SECOND, work), loop.add_reader, descriptor, read)
 
     loop.add_reader(descriptor, read)
     try:
