@@ -1,9 +1,13 @@
 """Simulated recordings that several tests need."""
 
+import struct
 import threading
 import time
 from functools import cache
 
+import numpy as np
+
+from hearthwatch.csi.intel5300 import Intel5300Decoder
 from hearthwatch.simulation.ble import HEADER, BleRoom
 from hearthwatch.simulation.csi import CsiRoom
 from hearthwatch.simulation.floor import Walker, as_log
@@ -19,6 +23,22 @@ def csi(*parts, seed=0, rate=20):
 
 def fall():
     return csi(("still", 8), ("fall", 10))
+
+
+def _bins(log):
+    """One antenna of a simulated log, as 64 pairs of whole numbers."""
+    matrices = Intel5300Decoder().feed(log).csi[:, :, 0, 0]
+    return (np.pad(matrices, [(0, 0), (1, 33)]) * 60 / np.abs(matrices).max()).view(np.float32).round().astype("<i2")
+
+
+def esp32_lines(log):
+    head = "CSI_DATA,1,02:00:00:00:00:01,-50,11,-95,0,0,6,{},47,0,128,0,"
+    return [f'{head.format(50_000 * k)}"{row.tolist()}"'.encode() for k, row in enumerate(_bins(log))]
+
+
+def nexmon_datagrams(log):
+    head = struct.pack("<HbB6sHHHH", 0x1111, -50, 8, b"abcdef", 0, 0, 0x1006, 0x65)
+    return [head + row.tobytes() for row in _bins(log)]
 
 
 def csi_room(folder, name="bedroom"):

@@ -109,6 +109,9 @@ class Daemon:
         """Whatever touches the home does so in a turn. Outputs only queue during it, and send after its commit."""
         try:
             self.clock.advance(self.journal.now())
+        except Exception:  # it must not cost the finding that this turn brings
+            log.exception("a timer failed")
+        try:
             yield
         finally:
             self.journal.commit()

@@ -54,10 +54,14 @@ def read_table(path: Path, required: Collection[str]) -> Iterator[tuple[int, dic
     lines = read_text(path).splitlines(keepends=True)
     start, header = find_header(path, lines, required)
     rows = csv.reader(lines[start:], delimiter=header.delimiter, skipinitialspace=True)
-    for cells in rows:
+    try:
+        numbered = [(start + rows.line_num, cells) for cells in rows]
+    except csv.Error as error:
+        raise HearthwatchError(f"{path}, line {start + rows.line_num}: {error}") from None
+    for number, cells in numbered:
         row = dict(zip(header.names, map(str.strip, cells), strict=False))
         if not any(row.values()):
             continue
         if missing := [name for name in required if not row.get(name)]:
-            raise HearthwatchError(f"{path}, line {start + rows.line_num}: the column {missing[0]} is empty")
-        yield start + rows.line_num, row
+            raise HearthwatchError(f"{path}, line {number}: the column {missing[0]} is empty")
+        yield number, row

@@ -1,6 +1,5 @@
 import json
 import socket
-import struct
 import subprocess
 import time
 from uuid import UUID
@@ -9,26 +8,15 @@ import numpy as np
 import pytest
 
 from hearthwatch.ble.beacons import APPLE, EDDYSTONE
-from hearthwatch.csi.intel5300 import Intel5300Decoder
 from hearthwatch.simulation.floor import Walker
 from parts import COMMAND, free_port, listening, pour, until
-from scenes import csi, csi_room, fall, floor_room
+from scenes import csi, csi_room, esp32_lines, fall, floor_room, nexmon_datagrams
 
-WALK = csi(("walk", 6))
+WALK = csi(("still", 4), ("walk", 4))
 
 
 def source(address, radio="intel5300"):
     return f'[rooms.den.csi]\nsource = "{address}"\nformat = "{radio}"\n'
-
-
-def simulated_bins():
-    matrices = Intel5300Decoder().feed(WALK).csi[:, :, 0, 0]
-    return (np.pad(matrices, [(0, 0), (1, 33)]) * 60 / np.abs(matrices).max()).view(np.float32).round().astype("<i2")
-
-
-def esp32_lines():
-    head = "CSI_DATA,1,02:00:00:00:00:01,-50,11,-95,0,0,6,{},47,0,128,0,"
-    return [f'{head.format(50_000 * k)}"{row.tolist()}"'.encode() for k, row in enumerate(simulated_bins())]
 
 
 def test_a_fifo_outlives_its_writers_and_its_own_removal(tmp_path, start, broker, mqtt):
@@ -88,14 +76,14 @@ def test_tcp_can_listen(start, broker, mqtt):
     start(source(f"tcp://127.0.0.1:{(port := free_port())}?listen", "esp32"), broker)
     until(lambda: listening(port))
     with socket.create_connection(("127.0.0.1", port)) as connection:
-        connection.sendall(b"\n".join(esp32_lines()))
+        connection.sendall(b"\n".join(esp32_lines(WALK)))
         mqtt.expect("den/motion", "ON")
 
 
 def test_an_esp32_on_a_serial_port_says_that_falls_need_training(start, broker, mqtt, cable):
     daemon = start(source(f"serial://{cable.path}", "esp32"), broker)
     until(lambda: "no esp32 data" in daemon.log)
-    cable.write(b"rst:0x1 (POWERON_RESET)\r\n" + b"\r\n".join(esp32_lines()))
+    cable.write(b"rst:0x1 (POWERON_RESET)\r\n" + b"\r\n".join(esp32_lines(WALK)))
     mqtt.expect("den/motion", "ON")
     until(lambda: "fall detection on the esp32 radio needs training" in daemon.log)
 
@@ -104,8 +92,7 @@ def test_an_esp32_on_a_serial_port_says_that_falls_need_training(start, broker, 
 def test_udp(start, broker, mqtt, radio):
     daemon = start(source(f"udp://127.0.0.1:{(port := free_port())}", radio), broker)
     until(lambda: f"no {radio} data" in daemon.log)
-    head = struct.pack("<HbB6sHHHH", 0x1111, -50, 8, b"abcdef", 0, 0, 0x1006, 0x65)
-    datagrams = esp32_lines() if radio == "esp32" else [head + row.tobytes() for row in simulated_bins()]
+    datagrams = esp32_lines(WALK) if radio == "esp32" else nexmon_datagrams(WALK)
     with socket.socket(type=socket.SOCK_DGRAM) as sender:
         for datagram in [b"", b"junk", *datagrams]:
             sender.sendto(datagram, ("127.0.0.1", port))

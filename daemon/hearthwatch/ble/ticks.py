@@ -13,6 +13,7 @@ TICK_S = 1.0
 
 
 class TickingDetector(Detector[Readings]):
+    slack_s = 0.5
     provides = frozenset({Presence.type})
 
     def __init__(self, expected: Sequence[Link], beacons: Sequence[str], interval: float) -> None:

@@ -42,7 +42,7 @@ class CardClock:
                 at = end
         elapsed = steps.cumsum() + self._elapsed
         self._elapsed = int(elapsed[-1])
-        return elapsed / 1e6
+        return np.asarray(elapsed / 1e6)
 
     def _accept(self, stamp: int, step: int) -> None:
         self._stamp, self._usual_step, self._strays, self._repeats = stamp, min(step, 100_000), 0, 0

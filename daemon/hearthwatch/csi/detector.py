@@ -1,6 +1,8 @@
 """Everything that is read from one radio."""
 
+import math
 from collections import deque
+from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -8,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hearthwatch.csi.activity.detector import activity_detector
-from hearthwatch.csi.frames import HOP, MISSING, RATE, Framer, Frames
+from hearthwatch.csi.frames import HOP, MISSING, RATE, Framer
 from hearthwatch.csi.occupancy import OccupancyDetector
 from hearthwatch.csi.packets import Packets
 from hearthwatch.findings import Activity, Fall, Finding, SteadyWalk
@@ -16,6 +18,7 @@ from hearthwatch.model import Model, load_model
 from hearthwatch.pipeline import Detector
 
 STEADY_WALK_HOPS = 8 * RATE // HOP
+FALL_TOLD_WITHIN_S = 10
 RATE_HOPS = 20
 FEWEST_A_SECOND = 6
 
@@ -29,11 +32,13 @@ class CsiDetector(Detector[Packets]):
     def __init__(self, radio: str, model: Model | None) -> None:
         self._radio = radio
         self._framer = Framer()
-        self._parts: list[Detector[Any]] = [OccupancyDetector(), *([activity_detector(model)] if model else [])]
+        self._occupancy = OccupancyDetector()
+        self._parts: list[Detector[Any]] = [self._occupancy, *([activity_detector(model)] if model else [])]
         self.provides = frozenset().union(*(part.provides for part in self._parts))
         self._measured: deque[int] = deque(maxlen=RATE_HOPS)
         self._walking = False
         self._walked_hops = 0
+        self._stirred_at = -math.inf
 
     def warnings(self) -> list[str]:
         if Fall.type in self.provides:
@@ -45,24 +50,28 @@ class CsiDetector(Detector[Packets]):
         self.slack_s = self._framer.slack_s
         if frames is None:
             return []
-        found = sorted((finding for part in self._parts for finding in part.feed(frames)), key=lambda f: f.t)
-        return self._with_steady_walks(frames, deque(found))
-
-    def _with_steady_walks(self, frames: Frames, found: deque[Finding]) -> list[Finding]:
-        """Walking is timed by the frames that show it, so a radio that dies mid-step cancels no fall."""
-        findings: list[Finding] = []
-        counts = np.count_nonzero(frames.kind.reshape(-1, HOP) != MISSING, axis=1)
-        for t, measured in zip(frames.t[HOP - 1 :: HOP].tolist(), counts.tolist(), strict=True):
-            while found and found[0].t <= t:
-                findings.append(finding := found.popleft())
-                if isinstance(finding, Activity):
-                    self._walking = finding.state == "walk"
-                elif isinstance(finding, Fall):
-                    self._walked_hops = 0
-            self._walked_hops = self._walked_hops + 1 if self._walking and measured else 0
-            if self._walked_hops and self._walked_hops % STEADY_WALK_HOPS == 0:
-                findings.append(SteadyWalk(t))
-            self._measured.append(measured)
+        found = deque(sorted((finding for part in self._parts for finding in part.feed(frames)), key=lambda f: f.t))
+        counts = np.count_nonzero(frames.kind.reshape(-1, HOP) != MISSING, axis=1).tolist()
+        hops = zip(frames.t[HOP - 1 :: HOP].tolist(), counts, self._occupancy.movement.stirs, strict=True)
+        findings = [finding for hop in hops for finding in self._review(found, *hop)]
         slow = len(self._measured) == RATE_HOPS and sum(self._measured) * RATE / (HOP * RATE_HOPS) < FEWEST_A_SECOND
-        self.blind = "too few packets arrive: send at least 10 a second" if slow else ""
-        return [*findings, *found]
+        self.blind = "too few packets arrive undamaged: send at least 10 a second" if slow else ""
+        return findings
+
+    def _review(self, found: deque[Finding], t: float, measured: int, stirred: bool) -> Iterator[Finding]:
+        """One hop's findings, taken from `found`."""
+        self._measured.append(measured)
+        self._stirred_at = t if stirred else self._stirred_at
+        while found and found[0].t <= t:
+            finding = found.popleft()
+            if isinstance(finding, Fall):
+                if t - self._stirred_at > FALL_TOLD_WITHIN_S:
+                    continue  # in a silent room, a model can take one damaged packet for a fall
+                self._walked_hops = 0
+            elif isinstance(finding, Activity):
+                self._walking = finding.state == "walk"
+            yield finding
+        # Walking is timed by the frames that show it, so a radio that dies mid-step cancels no fall.
+        self._walked_hops = self._walked_hops + 1 if self._walking and measured else 0
+        if self._walked_hops and self._walked_hops % STEADY_WALK_HOPS == 0:
+            yield SteadyWalk(t)

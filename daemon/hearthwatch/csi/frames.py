@@ -15,6 +15,7 @@ HOP = 10  # frames between decisions
 LONGEST_GAP = 10 * RATE  # more missing frames than this tell a detector nothing new
 MISSING = 0
 
+MOST_ROUGHNESS = 0.2  # which the real recordings of falls never reach
 ELECTION_S = 0.5
 ENOUGH_PACKETS = 5  # in that time, for the followed kind to stay
 
@@ -31,6 +32,15 @@ class Frames(Samples):
 class PairedFrames(Frames):
     # The packet before each frame's own, or zeros. A body barely moves between the two, so they show the noise.
     earlier: NDArray[np.complex64]
+
+
+def _garbled(frames: PairedFrames) -> NDArray[np.bool]:
+    """No format has a checksum. But a body changes neighbouring subcarriers alike, and damaged bytes do not."""
+    pairs = np.abs([frames.csi, frames.earlier]).reshape(2, len(frames), -1)
+    now, earlier = pairs / np.sqrt(np.vecdot(pairs, pairs) + 1e-20)[..., None]
+    change, step = now - earlier, frames.csi.shape[2]
+    bends = change[:, 2 * step :] - 2 * change[:, step:-step] + change[:, : -2 * step]
+    return np.asarray((np.vecdot(bends, bends) > MOST_ROUGHNESS) & earlier.any(axis=1))
 
 
 class Framer:
@@ -60,6 +70,8 @@ class Framer:
             return None
         frames = PairedFrames(*map(np.array, zip(*self._rows[:ready], strict=True)))
         del self._rows[:ready]
+        if (garbled := _garbled(frames)).any():
+            frames.csi[garbled], frames.kind[garbled] = 0, MISSING
         return frames
 
     @property

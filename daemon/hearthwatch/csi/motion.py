@@ -21,6 +21,8 @@ OVER_QUIET, QUIETEST, QUIET_AT_START = 3.0, 1e-4, 7e-4
 UNBROKEN = 0.1  # the quantile for that bar: a transmitter that flips between two antennas leaves half the pairs alike
 QUIET_MINUTES, HOPS_A_MINUTE = 10, 60 * RATE // HOP
 STAYING_ON = 0.7
+# A stir is far less than movement, but more than damaged packets give: this much change in so many frames in a row.
+STIR, STIR_FRAMES = 5e-4, 4
 SHORTEST_HOLD, LONGEST_HOLD, HOLD_GROWTH = 2.0, 4.0, 0.4  # hops: a twitch is held less long than a walk
 
 
@@ -43,12 +45,14 @@ class Movement:
         self._noises: list[float] = []
         self._hold = 0.0
         self._hops = 0
+        self.stirs: list[bool] = []  # for each hop of the latest batch
         self._quiet = deque([QUIET_AT_START], maxlen=QUIET_MINUTES)  # the least noise in each minute
 
     def follow(self, frames: PairedFrames, now: Floats) -> list[bool | None]:
         """For each hop, whether anything moves; None where too few packets came. `now` has the frames' shapes."""
         changes, noises = self._measure(frames, now)
         states: list[bool | None] = []
+        self.stirs = []
         for end in range(HOP, len(frames) + 1, HOP):
             self._changes = (self._changes + changes[end - HOP : end])[-CHANGE_WINDOW:]
             self._noises = (self._noises + noises[end - HOP : end])[-NOISE_WINDOW:]
@@ -59,6 +63,9 @@ class Movement:
                 self._hold = min(max(self._hold + HOLD_GROWTH, SHORTEST_HOLD), LONGEST_HOLD)
             else:
                 self._hold = max(int(self._hold) - 1, 0)
+            self.stirs.append(
+                b"\1" * STIR_FRAMES in bytes(value > STIR for value in self._changes if not math.isnan(value))
+            )
             states.append(self._hold > 0 or (None if math.isnan(change + noise) else False))
         return states
 

@@ -28,7 +28,7 @@ class OccupancyDetector(Detector[PairedFrames]):
     provides = frozenset({Motion.type, Presence.type, Breathing.type})
 
     def __init__(self) -> None:
-        self._motion = Movement()
+        self.movement = Movement()
         self._hops: deque[tuple[Floats, NDArray[np.int64]]] = deque(maxlen=breathing.WINDOW_HOPS)
         self._spectra: deque[Floats] = deque(maxlen=LASTING_LOOKS)
         self._moving: bool | None = None
@@ -39,7 +39,7 @@ class OccupancyDetector(Detector[PairedFrames]):
 
     def feed(self, samples: PairedFrames) -> list[Finding]:
         now = shapes(samples.csi)
-        states = self._motion.follow(samples, now)
+        states = self.movement.follow(samples, now)
         series = breathing.slow_signals(samples.csi, now)
         findings: list[Finding] = []
         for hop, (t, moving) in enumerate(zip(samples.t[HOP - 1 :: HOP].tolist(), states, strict=True)):

@@ -83,8 +83,8 @@ class MqttOutput:
             else:
                 self.broker.send(f"{prefix}/event", payload)
         if event.type == "breathing":
-            # It changes all night, and Home Assistant would record every change.
-            due = self._breathing_due.get(event.room, 0)
+            # It changes all night, and Home Assistant would record every change. That it is gone is never held back.
+            due = self._breathing_due.get(event.room, 0) if event.fields["per_minute"] else 0
             self._clock.call_at(("breathing", event.room), due, partial(self._send_breathing, event))
         for name, payload in _states(event).items():
             self.retain(f"{prefix}/{name}", payload)
