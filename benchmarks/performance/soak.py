@@ -141,7 +141,12 @@ class Soak(ExitStack):
         """At the true pace; how many seconds it took."""
         began = time.monotonic()
         while not condition():
-            assert time.monotonic() < began + 120, f"{condition.__qualname__} never held"
+            assert time.monotonic() < began + 120, (
+                condition,
+                self.available,
+                self.warnings(),
+                self.alarms - self.on_mqtt,
+            )
             self.send(0.1 * pace, True)
             await asyncio.sleep(0.1)
             self.collect()

@@ -24,7 +24,7 @@ SCHEMA = (
 URGENT = ("fall", "alert", "notice", "notification")
 TYPES = (*URGENT, "presence", "motion", "walk", "availability", "away")
 ROLL_CALL = "roll_call"  # every room's presence, with each batch: where there is none, the daemon was not running
-BATCH_S = 300
+BATCH_S, RETRY_S = 300, 10
 MOTION_EVERY_S = 300  # one row stands for all the movement in this time
 MOST_WAITING = 10_000
 
@@ -57,7 +57,7 @@ class History:
                 self.flush()
                 waking = asyncio.create_task(self._urgent.wait())
                 try:
-                    await asyncio.wait([waking], timeout=BATCH_S)
+                    await asyncio.wait([waking], timeout=RETRY_S if self.database.problem else BATCH_S)
                 finally:
                     waking.cancel()
                 self._waiting.append((time.time(), HOME, ROLL_CALL, json.dumps(self._present)))
