@@ -87,8 +87,8 @@ class Broker:
             self._queue.append((topic, payload, retained))
             self._wake.set()
 
-    def owe(self, key: str, topic: str, payload: str) -> None:
-        self._owed[key] = [topic, payload]
+    def owe(self, key: str, topic: str, payload: str, retained: bool = False) -> None:
+        self._owed[key] = [topic, payload, retained]
         if len(self._owed) > MOST_OWED:
             del self._owed[next(iter(self._owed))]
         self._wake.set()
@@ -148,7 +148,7 @@ class Broker:
         while True:
             self._wake.clear()
             keys = [key for key in self._owed if key not in refused][:IN_FLIGHT]
-            batch: list[Message] = [(self._owed[key][0], self._owed[key][1], False) for key in keys]
+            batch: list[Message] = [tuple(self._owed[key]) for key in keys]
             while self._queue and len(batch) < IN_FLIGHT:
                 batch.append(self._queue.popleft())
             if not batch:

@@ -1,4 +1,5 @@
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -78,3 +79,25 @@ def test_a_refused_message_does_not_count_as_delivered(tmp_path, start, keep):
     mqtt = keep(Subscriber(broker.port))
     daemon.start()
     until(lambda: mqtt.events("bedroom", "fall"))
+
+
+def test_the_sample_access_list_lets_only_home_assistant_command(tmp_path, start, keep):
+    (tmp_path / "passwords").touch(mode=0o600)
+    for user in "hearthwatch", "homeassistant", "satellite", "reader":
+        subprocess.run(["mosquitto_passwd", "-b", tmp_path / "passwords", user, "word"], check=True)
+    acl = Path(__file__).parents[2] / "config/mosquitto.acl"
+    broker = keep(Mosquitto(tmp_path, f"password_file {tmp_path}/passwords\nacl_file {acl}"))
+
+    def as_user(name):
+        return keep(Subscriber(broker.port, prepare=lambda client: client.username_pw_set(name, "word")))
+
+    assistant = as_user("homeassistant")
+    daemon = start(f'[mqtt]\nport = {broker.port}\nusername = "hearthwatch"\npassword = "word"\n' + csi_room(tmp_path))
+    assistant.expect("status", "online")
+    assistant.publish("bedroom/command", "test")
+    assistant.alert("bedroom", "alarm")
+    for stranger in "satellite", "reader":
+        as_user(stranger).publish("bedroom/command", "resolve")
+    assistant.publish("bedroom/command", "acknowledge")
+    assistant.alert("bedroom", "acknowledged")
+    assert "access list" not in daemon.log

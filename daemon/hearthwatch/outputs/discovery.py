@@ -33,7 +33,7 @@ def announce(mqtt: MqttOutput, rooms: Mapping[str, Room]) -> None:
     def pulse() -> None:
         # A broker that dies with the daemon sends no will, and Home Assistant would go on believing the last `online`.
         mqtt.broker.send(f"{mqtt.base}/status", "online")
-        mqtt._clock.call_in("pulse", PULSE_S, pulse)
+        mqtt.clock.call_in("pulse", PULSE_S, pulse)
 
     mqtt.broker.subscribe(f"{prefix}/status", greet)
     pulse()

@@ -47,7 +47,7 @@ class MqttOutput:
         """`published` remembers our retained topics, so that those of a removed room or sensor can be cleared."""
         self.broker = broker
         self.base = broker.settings.base_topic
-        self._published, self._clock = published, clock
+        self._published, self.clock = published, clock
         self._breathing_due: dict[str, float] = {}
         self._current: set[str] = set()
 
@@ -70,7 +70,8 @@ class MqttOutput:
     def clear_stale(self) -> None:
         """Call once every current topic has been published."""
         for topic in self._published.keys() - self._current:
-            self.broker.retain(topic, "")
+            self.broker.owe(topic, topic, "", retained=True)
+            del self._published[topic]
 
     def __call__(self, event: Event) -> None:
         prefix = f"{self.base}/{event.room}"
@@ -85,13 +86,13 @@ class MqttOutput:
         if event.type == "breathing":
             # It changes all night, and Home Assistant would record every change. That it is gone is never held back.
             due = self._breathing_due.get(event.room, 0) if event.fields["per_minute"] else 0
-            self._clock.call_at(("breathing", event.room), due, partial(self._send_breathing, event))
+            self.clock.call_at(("breathing", event.room), due, partial(self._send_breathing, event))
         for name, payload in _states(event).items():
             self.retain(f"{prefix}/{name}", payload)
 
     def _send_breathing(self, event: Event) -> None:
         if event.fields["per_minute"] is not None:
-            self._breathing_due[event.room] = self._clock.now + BREATHING_EVERY_S
+            self._breathing_due[event.room] = self.clock.now + BREATHING_EVERY_S
         self.retain(f"{self.base}/{event.room}/breathing", to_json(event.fields))
 
 
