@@ -130,7 +130,7 @@ def peak_times(manifest: Path, recordings: Sequence[Recording[Packets]]) -> dict
     """The manifest's own for falls; ours for the other actions that happen once."""
     clips = zip(recordings, clips_of(recordings), strict=True)
     peaks = {recording.name: clip.peak / RATE for recording, clip in clips if clip.peak is not None}
-    falls = [row for _, row in read_table(manifest, ("file", "label", "peak_s")) if row["label"] == FALL]
+    falls = [row for _, row in read_table(manifest, ("file", "label")) if row["label"] == FALL]
     return peaks | {str(manifest.parent / row["file"]): float(row["peak_s"]) for row in falls}
 
 
