@@ -166,6 +166,12 @@ class AlertSettings(Section):
     heartbeat_url: SecretStr | None = None
     keep_falls_megabytes: Annotated[float, Field(ge=0)] = 100
 
+    @model_validator(mode="after")
+    def _can_beat(self) -> Self:
+        if self.heartbeat_url and not self.heartbeat_url.get_secret_value().startswith(("http://", "https://")):
+            raise ValueError("heartbeat_url starts with http:// or https://")
+        return self
+
 
 class InactivitySettings(Section):
     enabled: bool = True

@@ -126,5 +126,8 @@ def test_systemd_and_an_outside_service_hear_signs_of_life(tmp_path, start, inbo
 
 
 def test_a_second_daemon_leaves_the_first_alone(tmp_path, start):
-    result = start(csi_room(tmp_path)).command("run", check=False)
-    assert (result.returncode, "already running" in result.stderr) == (1, True)
+    daemon = start(csi_room(tmp_path))
+    (daemon.state / "control.sock").unlink()
+    for command in "run", "doctor":
+        result = daemon.command(command, check=False)
+        assert (result.returncode, "already running" in result.stdout + result.stderr) == (1, True)

@@ -56,7 +56,7 @@ async def _beacons(seconds: float) -> list[str]:
     """Those with an iBeacon or Eddystone identity. Anything else may be a passer-by's, and is only shown."""
     levels: dict[str, list[int]] = defaultdict(list)
     try:
-        async with asyncio.timeout(seconds + 15), scanning(None, lambda names, rssi: levels[names[0]].append(rssi)):
+        async with scanning(None, lambda names, rssi: levels[names[0]].append(rssi)):
             click.echo(f"Listening for beacons for {seconds:g} s ...")
             await asyncio.sleep(seconds)
     except Exception as error:  # bleak passes on whatever D-Bus raises

@@ -3,7 +3,7 @@
 import asyncio
 import tempfile
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +56,9 @@ async def connect(settings: Settings, or_open_sensors: bool = True) -> AsyncIter
         except (FileNotFoundError, ConnectionRefusedError):
             if not or_open_sensors:
                 raise NotRunningError("the daemon is not running") from None
+            # A daemon whose socket is broken still holds its lock, and its sensors are not ours to take.
+            with suppress(FileNotFoundError), socket_path(settings.state_dir, lock=True):
+                pass
             running, path = False, await stack.enter_async_context(_stand_in(settings))
         session = aiohttp.ClientSession(connector=aiohttp.UnixConnector(path), timeout=aiohttp.ClientTimeout())
         yield Client(await stack.enter_async_context(session), running)

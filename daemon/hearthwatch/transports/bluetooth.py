@@ -29,7 +29,7 @@ async def scanning(adapter: str | None, hear: Callable[[list[str], int], None]) 
     if adapter:
         options["adapter"] = adapter
     scanner = BleakScanner(detected, bluez=options)
-    await scanner.start()
+    await asyncio.wait_for(scanner.start(), 15)
     try:
         yield
     finally:

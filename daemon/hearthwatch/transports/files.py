@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from hearthwatch.transports.link import BLOCK_BYTES, MOST_BYTES_A_SECOND, Sink, pump
+from hearthwatch.transports.link import BLOCK_BYTES, MOST_BYTES_A_SECOND, Sink, pump, reason_for
 
 POLL_S = 0.04
 
@@ -37,7 +37,8 @@ async def read_fifo(path: Path, sink: Sink) -> None:
             finally:
                 reading.cancel()
                 await asyncio.gather(reading, return_exceptions=True)
-            sink.lost("its writer has left")
+            error = None if reading.cancelled() else reading.exception()
+            sink.lost(reason_for(error) if error else "its writer has left")
             # The new end opens before the old one closes: a writer that finds no reader is killed.
             descriptor, old = _open_fifo(path), descriptor
             os.close(old)

@@ -1,6 +1,7 @@
 """Opening, retrying and backing off, once for every transport."""
 
 import asyncio
+import math
 import os
 import time
 from collections.abc import Awaitable, Callable, Iterator
@@ -37,14 +38,16 @@ def reason_for(error: BaseException) -> str:
 
 @dataclass
 class Link:
-    """Keeps a transport running. With `patience`, one that is silent for that many seconds is opened afresh."""
+    """Keeps a transport running. With `patience`, one that is open but silent for so many seconds starts afresh."""
 
     transport: Transport
     sink: Sink
     patience: float | None = None
     _heard: float = 0.0
+    _opened: float = math.inf
 
     def opened(self) -> None:
+        self._opened = time.monotonic()
         self.sink.opened()
 
     def receive(self, data: bytes) -> None:
@@ -52,22 +55,23 @@ class Link:
         self.sink.receive(data)
 
     def lost(self, reason: str) -> None:
+        self._opened = math.inf
         self.sink.lost(reason)
 
     async def run(self) -> None:
         backoff = delays()
         while True:
             began = time.monotonic()
-            self.lost(await self._attempt(began))
+            self.lost(await self._attempt())
             if self._heard > began or time.monotonic() - began > LONGEST_DELAY_S:
                 backoff = delays()
             await asyncio.sleep(next(backoff))
 
-    async def _attempt(self, began: float) -> str:
+    async def _attempt(self) -> str:
         task = asyncio.ensure_future(self.transport(self))
         try:
             while not (await asyncio.wait([task], timeout=self.patience and self.patience / 5))[0]:
-                if self.patience and time.monotonic() - max(began, self._heard) > self.patience:
+                if self.patience and time.monotonic() - max(self._opened, self._heard) > self.patience:
                     return "nothing is arriving"
             return reason_for(error) if (error := task.exception()) else "it was closed"
         finally:

@@ -43,6 +43,7 @@ async def listen_tcp(host: str, port: int, sink: Sink) -> None:
         server.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         server.bind(address)
         server.listen(4)
+        sink.lost("no sender has connected")
         while True:
             connection, _ = await asyncio.get_running_loop().sock_accept(server)
             with connection:
