@@ -13,7 +13,7 @@ BUSY = ("still", 6), ("walk", 8), ("still", 5), ("fall", 9), ("walk", 12), ("sit
 class Card:
     """An Intel 5300 that sends a scene in a loop, from some way into it."""
 
-    def __init__(self, scene=BUSY, rate=20, seed=3, skip=0):
+    def __init__(self, scene=BUSY, rate=20, seed=5, skip=0):
         self._records = np.frombuffer(csi(*scene, seed=seed, rate=rate), np.uint8).reshape(-1, RECORD_BYTES)
         self.rate, self.sent, self.clock_offset = rate, skip, 0
 

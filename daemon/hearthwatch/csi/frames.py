@@ -15,7 +15,7 @@ HOP = 10  # frames between decisions
 LONGEST_GAP = 10 * RATE  # more missing frames than this tell a detector nothing new
 MISSING = 0
 
-MOST_ROUGHNESS = 0.2  # which the real recordings of falls never reach
+MOST_ROUGHNESS = {3: 0.2, 1: 0.6}  # by antennas, since one alone is noisier; sound packets seldom reach it
 ELECTION_S = 0.5
 ENOUGH_PACKETS = 5  # in that time, for the followed kind to stay
 
@@ -40,7 +40,7 @@ def _garbled(frames: PairedFrames) -> NDArray[np.bool]:
     now, earlier = pairs / np.sqrt(np.vecdot(pairs, pairs) + 1e-20)[..., None]
     change, step = now - earlier, frames.csi.shape[2]
     bends = change[:, 2 * step :] - 2 * change[:, step:-step] + change[:, : -2 * step]
-    return np.asarray((np.vecdot(bends, bends) > MOST_ROUGHNESS) & earlier.any(axis=1))
+    return np.asarray((np.vecdot(bends, bends) > MOST_ROUGHNESS[step]) & earlier.any(axis=1))
 
 
 class Framer:

@@ -1,5 +1,6 @@
 """Trained models as ONNX graphs, which run without the training libraries and outlive their versions."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -17,7 +18,8 @@ def export_estimator(estimator: Any) -> bytes:
     from skl2onnx import to_onnx
 
     example = np.zeros((1, estimator.n_features_in_), np.float32)
-    graph = to_onnx(estimator, example, options={"zipmap": False}, target_opset={"": OPSET, "ai.onnx.ml": 3})
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about skl2onnx's own use of scikit-learn
+        graph = to_onnx(estimator, example, options={"zipmap": False}, target_opset={"": OPSET, "ai.onnx.ml": 3})
     return bytes(graph.SerializeToString())
 
 

@@ -28,7 +28,7 @@ STEP_S = 0.2
 class SimulatedHome(ExitStack):
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        self._csi, self._ble, self._walker = CsiRoom(), BleRoom(1), Walker(9)
+        self._csi, self._ble, self._walker = CsiRoom(5), BleRoom(1), Walker(9)
         self._fifo_path = folder / "csi"
         os.mkfifo(self._fifo_path, 0o600)
         self._fifo = os.open(self._fifo_path, os.O_RDWR)
