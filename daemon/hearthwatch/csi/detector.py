@@ -17,7 +17,7 @@ from hearthwatch.findings import Activity, Fall, Finding, SteadyWalk
 from hearthwatch.model import Model, load_model
 from hearthwatch.pipeline import Detector
 
-STEADY_WALK_HOPS = 8 * RATE // HOP
+STEADY_WALK_HOPS = 10 * RATE // HOP
 FALL_TOLD_WITHIN_S = 10
 RATE_HOPS = 20
 FEWEST_A_SECOND = 6
