@@ -52,7 +52,8 @@ def replays(folder):
         yield f"replay, {hours} h of CSI: {seconds:.2f} s ({hours * HOUR / seconds:.0f}x real time), {peak:.0f} MB"
         lines = (b"%.3f,%b\n" % (float(t) + 600 * lap, rest) for lap in range(hours) for t, rest in rows)
         (path := folder / "long.csv").write_bytes(HEADER + b"".join(lines))
-        yield f"replay, {10 * hours} min of 21 BLE links: {figures('replay', '--json', '--model', folder / 'beacons', path)}"
+        measured = figures("replay", "--json", "--model", folder / "beacons", path)
+        yield f"replay, {10 * hours} min of 21 BLE links: {measured}"
         walks = [(30 * number + t, data) for number in range(200 * hours) for t, data in walker.walk()]
         (path := folder / "long.log").write_bytes(as_log(walks))
         yield f"replay, {200 * hours} walks: {figures('replay', '--json', path)}"
@@ -79,7 +80,8 @@ def learning(folder):
     header, *rows = (DATA / "csi/falls5300/manifest.csv").read_text().splitlines()
     for some in rows[::10], rows:
         (folder / "falls.csv").write_text("\n".join([header, *(f"{DATA}/csi/falls5300/{row}" for row in some)]))
-        yield f"train activity, {len(some)} clips: {figures('train', 'activity', folder / 'falls.csv', '--out', folder / 'm')}"
+        measured = figures("train", "activity", folder / "falls.csv", "--out", folder / "m")
+        yield f"train activity, {len(some)} clips: {measured}"
 
 
 def fill_history(folder, count):
