@@ -27,7 +27,7 @@ def survive(folder, alerts, seed):
             until((folder / room).is_fifo)
             with (folder / room).open("wb") as fifo:
                 pour(fifo, fall())
-                raised |= dict.fromkeys(until(lambda: _open(daemon).keys() - raised.keys()), room)
+                raised.update(dict.fromkeys(until(lambda: _open(daemon).keys() - raised.keys()), room))
             time.sleep(rng.choice([0, 0, rng.uniform(0, 0.8)]))
             if rng.random() < 0.3:
                 kills["broker"] += (up := listening(broker.port))

@@ -85,9 +85,10 @@ class Soak(ExitStack):
         self.satellite = Broker(settings.mqtt, None, {})
         self.daemon.listeners.append(self.note)
         self.alarms, self.on_mqtt, self.at_carer, self.available = set(), set(), set(), {}
-        self.fifo, self.satellite_on, self.steps = None, True, 0
+        self.fifo, self.satellite_on, self.steps, self.falls = None, True, 0, 0
 
     def note(self, event):
+        self.falls += event.type == "fall"
         if event.type == "alert" and event.fields["state"] == "alarm":
             self.alarms.add(event.fields["id"])
 
@@ -196,9 +197,9 @@ class Soak(ExitStack):
     @contextmanager
     def card_clock_resets(self):
         self.card.clock_offset = -self.card.sent * 50_000
-        count = len(self.alarms)
+        count = self.falls
         self.card.sent += -self.card.sent % (20 * sum(seconds for _, seconds in SCENE))  # on to the next fall
-        yield lambda: self.daemon.home.alerts.open("bedroom") or len(self.alarms) > count
+        yield lambda: self.falls > count  # it is no outage, so what shows is that falls are still caught
 
     @contextmanager
     def notification_service_hangs(self):
