@@ -95,12 +95,14 @@ def test_damaged_input_breaks_nothing_and_invents_no_alert(source):
         ], seed
 
 
-def test_a_damaged_command_is_obeyed_as_it_stands_or_refused():
+def test_a_damaged_command_for_one_alert_never_acts_on_another():
     house, rng = House(), random.Random(0)
     house.home.command("den", "test")
     alert = house.alert()
     for _ in range(100 * RUNS):
         payload = mutated(mutated(b'{"command": "resolve", "id": "another"}', rng), rng)
+        if payload.replace(b" ", b"").replace(b"\n", b"") == b'{"command":"resolve"}':
+            continue  # the damage has made another sound command
         with suppress(HearthwatchError):
             house.home.command("den", *parse_command(payload))
         assert house.alert() == alert, payload
