@@ -1,6 +1,5 @@
 """One live sensor: its sources, decoder and detector, and whether they work."""
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -32,15 +31,13 @@ class Inlet:
     wire: Wire
     sensor: "Sensor"
     problem: str | None = "not open yet"
-    heard: float = -math.inf
 
     def opened(self) -> None:
         self.problem = None
         self.sensor.check()
 
     def receive(self, data: bytes) -> None:
-        self.heard = self.sensor.timer()
-        self.sensor.feed(self.wire.transcribe(data, self.heard))
+        self.sensor.feed(self.wire.transcribe(data, self.sensor.timer()))
 
     def lost(self, reason: str) -> None:
         self.problem = reason

@@ -18,7 +18,7 @@ FALLS = ("fall", "lying_on_floor")
 WATCH_AFTER_WALKING_S = 120
 COLLAPSE_STILLNESS_S = 60
 TEST_LASTS_S = 1800
-MOST_OPEN = 20  # in a room
+MOST_OPEN = 20  # of one kind, in a room
 
 
 @dataclass(frozen=True)
@@ -67,16 +67,14 @@ class Alerts:
         alerts = self.open(room)
         self._context.show(room, "gravest_alert", **(self.payload(alerts[0]) if alerts else nothing))
 
-    def suspect(self, room: str, kind: Kind, lying: bool) -> Alert:
+    def suspect(self, room: str, kind: Kind, lying: bool) -> None:
         """A fall, or somebody lying on the floor. Each is a new alert, whatever else is open."""
-        alert = self._new(room, kind)
-        self._change(alert, "suspected", "detected", self._settings.grace_seconds)
+        self._change(self._new(room, kind), "suspected", "detected", self._settings.grace_seconds)
         recent = [a for a in self._alerts.values() if a.room == room and a.kind in FALLS and a.state != "acknowledged"]
         if lying and any(other.kind == "fall" for other in recent):
             for other in recent:
                 if other.state != "alarm":
                     self._sound(other, "fell_and_lying")
-        return alert
 
     def sound_new(self, room: str, kind: Kind) -> None:
         self._sound(self._new(room, kind), "detected" if kind != "test" else "requested")

@@ -31,7 +31,7 @@ class Letter:
 
 
 def open_service(carer: Carer) -> Any:
-    import apprise  # it takes a second and 40 MB, which a home with no carer is spared
+    import apprise  # it is slow to load and large, which a home with no carer is spared
 
     service = apprise.Apprise()
     if not service.add(carer.url.get_secret_value()):
