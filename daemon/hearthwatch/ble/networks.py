@@ -8,6 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
+from tqdm import trange
 
 from hearthwatch.learning.export import Graph
 from hearthwatch.pipeline import Floats
@@ -134,7 +135,7 @@ def fit(forward: Forward, weights: Weights, training: Examples, validation: Exam
     weights = jax.tree.map(jnp.asarray, weights)
     state, size = (weights, optimiser.init(weights)), min(BATCH, len(rows))
     best, least, best_epoch = (weights, None), np.inf, 0
-    for number in range(MOST_EPOCHS):
+    for number in trange(MOST_EPOCHS, desc="Training", unit=" epochs", disable=None, leave=False):
         batches = rng.permutation(len(rows))[: len(rows) // size * size].reshape(-1, size)
         state, statistics, error = epoch(state, batches)
         if error < least - LEAST_GAIN:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from tqdm import tqdm
 
 from hearthwatch.csi.activity import network
 from hearthwatch.csi.activity.changes import CHANNELS, Changes, network_input
@@ -32,7 +33,8 @@ def fit(recordings: Sequence[Recording[Packets]]) -> Model:
     inputs = {"series": "changes", "channels": CHANNELS, "frames_per_s": RATE, "context_frames": CONTEXT}
     card = Card(sensor="csi", radio=recordings[0].format, method="default", inputs=inputs, labels=labels, threshold=0.5)
     members, scores = [], []
-    for seen, unseen in _divisions(clips, [recording.subject for recording in recordings]):
+    divisions = _divisions(clips, [recording.subject for recording in recordings])
+    for seen, unseen in tqdm(divisions, "Training", unit=" networks", disable=None, leave=False):
         scenes = Director(seen, labels, rng).scenes(min(MOST_SCENES, 30 * len(clips)))
         members.append(network.fit(scenes, len(labels), min(MOST_STEPS, 100 + 10 * len(clips)), rng))
         member = Model(card, network.export(members[-1:]))
