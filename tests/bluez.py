@@ -69,7 +69,8 @@ class BlueZ:
         self._daemon.stdout.readline()
         self._loop = asyncio.new_event_loop()
         self._bus = None
-        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
         self.restart()
 
     def restart(self):
@@ -101,5 +102,7 @@ class BlueZ:
     def close(self):
         asyncio.run_coroutine_threadsafe(self._leave(), self._loop).result(10)
         self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
         self._daemon.kill()
         self._daemon.communicate()

@@ -1,8 +1,10 @@
 """Seeded mutations of sound input, through each wire, decoder and detector. FUZZ_RUNS asks for a longer run."""
 
+import gc
 import os
 import random
 import struct
+import warnings
 from contextlib import suppress
 
 import numpy as np
@@ -73,7 +75,14 @@ def mutated(data, rng):
     return data[:start] + filling + data[end:]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.fixture
+def warnings_are_errors():
+    gc.collect()  # or what earlier tests left unclosed would warn in the middle of this one
+    with warnings.catch_warnings(action="error"):
+        yield
+
+
+@pytest.mark.usefixtures("warnings_are_errors")
 @pytest.mark.parametrize("source", SOURCES)
 def test_damaged_input_breaks_nothing_and_invents_no_alert(source):
     name, wire, messages = SOURCES[source]
