@@ -1,4 +1,3 @@
-import tempfile
 from contextlib import ExitStack, closing
 
 import pytest
@@ -39,9 +38,8 @@ def inbox(keep):
 
 
 @pytest.fixture
-def bluez():
-    with tempfile.TemporaryDirectory() as short_folder, closing(BlueZ(short_folder)) as stand_in:
-        yield stand_in
+def bluez(tmp_path_factory, keep):
+    return keep(BlueZ(tmp_path_factory.mktemp("bus")))  # a socket's path must be short
 
 
 @pytest.fixture
