@@ -162,7 +162,7 @@ actions:
     type: notify
     device_id: !input phone
     title: >-
-      {% set titles = {'help': 'Call for help', 'absence': 'Not back home'} %}
+      {% set titles = {'help': 'Call for help', 'possible_help': 'Possible call for help', 'absence': 'Not back home'} %}
       {{ titles.get(alert.kind, alert.kind | replace('_', ' ') | capitalize ~ ' alarm') }}: {{ alert.room }}
     message: >-
       {% set openings = {

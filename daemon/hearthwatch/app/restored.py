@@ -38,6 +38,7 @@ PASSING_STORES = (
     "reopenable",
     "sensor_faults",
     "signs_of_life",
+    "stuck_buttons",
     "unwatched",
     "used_tokens",
 )

@@ -27,6 +27,7 @@ class AlertKind(StrEnum):
     INACTIVITY = "inactivity", KindRules("No movement for too long")
     ABSENCE = "absence", KindRules("Out for too long")
     HELP = "help", KindRules("Call for help")
+    POSSIBLE_HELP = "possible_help", KindRules("Possible call for help")
     TEST = "test", KindRules("Test", expires_after_s=1800, max_open=1)
 
     rules: KindRules

@@ -104,6 +104,14 @@ class HelpButton:
 
 
 @dataclass(frozen=True)
+class HelpFlagRepeated:
+    """A help button still says "pressed": a new press, or only a routine report."""
+
+    t: float
+    has_new_readings: bool  # such as the battery's, which may be why it was sent
+
+
+@dataclass(frozen=True)
 class OkButton:
     """The resident has pressed a button to say that all is well."""
 
@@ -122,6 +130,7 @@ Finding = (
     | Lying
     | Door
     | HelpButton
+    | HelpFlagRepeated
     | OkButton
 )
 FindingTypes = frozenset[type[Finding]]

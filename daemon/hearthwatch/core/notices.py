@@ -28,6 +28,7 @@ class Matter(Enum):
 
     SENSOR = auto()
     PART = auto()  # of the daemon itself
+    BUTTON = auto()
     AWAY = auto()
     MORNING = auto()
 
@@ -44,7 +45,7 @@ class NoticeRules:
     # Its subject is an alert's id, and it is not sent once that alert is cleared.
     ends_with_alert: bool = False
     loudness: Loudness = Loudness.QUIET
-    # It is sent in trial mode too, since it may be the news that a trial has begun.
+    # It is sent in trial mode too, as the news that a trial has begun must be.
     ignores_trial: bool = False
 
     @property
@@ -99,6 +100,12 @@ class NoticeKind(StrEnum):
             "some alarms were switched off",
             loudness=Loudness.NORMAL,
             ignores_trial=True,
+        ),
+    )
+    UNSURE_PRESS = (
+        "unsure_press",
+        NoticeRules(
+            "a help button may be pressed", matter=Matter.BUTTON, ignores_trial=True
         ),
     )
     UP_AND_ABOUT = (

@@ -19,7 +19,7 @@ WATCH_AFTER_WALKING_S = 120
 COLLAPSE_STILLNESS_S = 60
 WATCH_CHECK_S = 1
 QUESTION_TRIES = 2
-MAX_FALL_DELAY_S = 60  # that asking the resident may add to a fall's grace time
+MAX_ASKING_DELAY_S = 60  # that asking the resident may add to the grace time
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,10 @@ class Alert:
     @property
     def is_open(self) -> bool:
         return self.state is not AlertState.CLEAR
+
+    @property
+    def is_for_help(self) -> bool:
+        return self.called_for_help or self.kind is AlertKind.POSSIBLE_HELP
 
 
 def _urgency(alert: Alert) -> tuple[bool, int, float]:
@@ -84,7 +88,7 @@ class Alerts:
 
     def info(self, alert: Alert) -> AlertInfo:
         # A trial is for finding false alarms, and a call for help is not one.
-        always_notifies = alert.kind is AlertKind.TEST or alert.called_for_help
+        always_notifies = alert.kind is AlertKind.TEST or alert.is_for_help
         return AlertInfo(
             state=alert.state,
             kind=alert.kind,
@@ -105,9 +109,11 @@ class Alerts:
         top = self.info(alerts[0]) if alerts else None
         self._context.bus.set_state(TopAlertChanged(room, top))
 
-    def suspect_fall(self, room: str, kind: AlertKind) -> str:
-        """Open a new alert, whatever else is open, and give its id."""
-        alert = self._new(room, kind)
+    def suspect_briefly(
+        self, room: str, kind: AlertKind, why: str | None = None
+    ) -> str:
+        """Open an alert that sounds after the grace time. Gives its id."""
+        alert = replace(self._new(room, kind), why=why)
         grace = self._context.config.alerts.grace_seconds
         self._change(alert, AlertState.SUSPECTED, Reason.DETECTED, due_in=grace)
         return alert.id
@@ -167,9 +173,9 @@ class Alerts:
         settings = self._context.config.alerts
         tries_left = QUESTION_TRIES - alert.asked
         due = self._clock.now + tries_left * settings.answer_seconds
-        if alert.kind.rules.is_fall:
+        if alert.kind.rules.is_fall or alert.is_for_help:
             usual_due = alert.raised + settings.grace_seconds
-            due = min(due, usual_due + MAX_FALL_DELAY_S)
+            due = min(due, usual_due + MAX_ASKING_DELAY_S)
         alert = replace(alert, asked=alert.asked + 1)
         self._change(alert, alert.state, Reason.ASKED, due - self._clock.now)
 
@@ -275,6 +281,8 @@ class Alerts:
             self._change(alert, AlertState.CLEAR, Reason.EXPIRED)
         elif alert.state is AlertState.SUSPECTED and alert.asked:
             self.sound(alert, Reason.NO_ANSWER)
+        elif alert.state is AlertState.SUSPECTED and alert.is_for_help:
+            self.sound(alert, Reason.LIMIT_REACHED)
         elif alert.state is AlertState.SUSPECTED:
             self.sound(alert, Reason.NO_RECOVERY)
         else:

@@ -64,7 +64,7 @@ class Falls:
         return True
 
     def _suspect(self, room: Room, sensor: SensorId, kind: AlertKind) -> None:
-        alert_id = self._alerts.suspect_fall(room.name, kind)
+        alert_id = self._alerts.suspect_briefly(room.name, kind)
         now = self._context.clock.now
         self._latest[room.name, kind] = _Sighting(alert_id, now, {sensor})
         if room.somebody_lying:

@@ -28,6 +28,7 @@ from hearthwatch.home.room import Room
 from hearthwatch.home.sensor_notices import SensorNotices
 from hearthwatch.home.settings import HomeConfig
 from hearthwatch.home.silencing import Silencing
+from hearthwatch.home.stuck_buttons import StuckButtons
 from hearthwatch.home.trial import Trial
 from hearthwatch.home.watch.routine import RoutineState
 from hearthwatch.home.watcher import Watcher
@@ -63,6 +64,7 @@ class Home:
         self.answers = Answers(context, self.watcher, self.alerts)
         self._silencing = Silencing(context, self.watcher, self.trial)
         self._falls = Falls(context, self.watcher, self.alerts)
+        self._stuck_buttons = StuckButtons(context, self.watcher, self.alerts)
         sensor_notices = SensorNotices(context, self.trial)
         self._outages = Outages(context, sensor_notices)
         self._silent_floors = SilentFloors(
@@ -134,6 +136,8 @@ class Home:
             case findings.HelpButton():
                 self._log_pulse(room, Role.HELP_BUTTON)
                 self.answers.help(Request(room.name, Command.HELP))
+            case findings.HelpFlagRepeated():
+                self._stuck_buttons.handle_message(sensor, finding)
             case findings.OkButton():
                 self._log_pulse(room, Role.OK_BUTTON)
                 self.handle_request(Request(HOME, Command.OK, via=Interface.BUTTON))

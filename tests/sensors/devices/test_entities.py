@@ -44,6 +44,16 @@ def test_only_an_emergency_counts_if_it_began_in_an_outage(device, role, finding
     assert found == (["Motion False"] if role == "motion" else findings)
 
 
+def test_a_help_button_that_stays_on_is_offline(device):
+    button = device("help_button", entity="binary_sensor.it")
+    button.set_state("off", initial=True)
+    assert button.set_state("on") == ["HelpButton"]
+    button.wait(1800)
+    assert "until it turns off" in button.problem
+    button.set_state("off")
+    assert button.problem is None
+
+
 def test_the_press_that_wakes_an_unavailable_button_counts(device):
     button = device("help_button", entity="event.it")
     button.set_state("unavailable", initial=True)

@@ -28,12 +28,17 @@ each_state = pytest.mark.parametrize(("role", "field", "off", "on", "finding"), 
 reusing_fixtures = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
+def repeat(role):
+    """What a live message gives whose "on" is no change."""
+    return ["HelpFlagRepeated"] if role == "help_button" else []
+
+
 @each_state
 def test_a_change_counts_and_a_repeat_does_not(device, role, field, off, on, finding):
     sensor = device(role)
     assert sensor.publish(ROUTINE | {field: on}) == [finding]
-    assert sensor.publish(ROUTINE | {field: on, "battery": 89}) == []
-    assert sensor.publish(ROUTINE | {field: on, "illuminance": 3}) == []
+    assert sensor.publish(ROUTINE | {field: on, "battery": 89}) == repeat(role)
+    assert sensor.publish(ROUTINE | {field: on, "illuminance": 3}) == repeat(role)
     assert finding not in sensor.publish(ROUTINE | {field: off})
     assert sensor.publish(ROUTINE | {field: on}) == [finding]
     assert sensor.problem is None
@@ -43,7 +48,7 @@ def test_a_change_counts_and_a_repeat_does_not(device, role, field, off, on, fin
 def test_a_retained_on_is_no_news(device, role, field, off, on, finding):
     sensor = device(role)
     assert sensor.publish(ROUTINE | {field: on}, retained=True) == []
-    assert sensor.publish(ROUTINE | {field: on, "battery": 89}) == []
+    assert sensor.publish(ROUTINE | {field: on, "battery": 89}) == repeat(role)
     assert sensor.runner.warnings() == []
     sensor.publish(ROUTINE | {field: off})
     assert sensor.publish(ROUTINE | {field: on}) == [finding]
@@ -96,44 +101,28 @@ def test_a_call_for_help_is_never_an_ok_and_nor_is_a_cached_flag(device):
     assert device("ok_button", field="ok").publish(ROUTINE | {"ok": True}) == []
 
 
-def test_a_help_button_whose_flag_never_clears_still_works_and_is_shown(device):
-    button = device("help_button")
-    assert button.publish(ROUTINE | {"sos": True}) == ["HelpButton"]
-    assert button.publish({"sos": True, "battery": 89, "linkquality": 7}) == []
-    button.wait(HOUR_S)
-    assert "keeps saying that it is on" in button.runner.warnings()[0]
-    assert button.publish({"sos": True, "battery": 89}) == ["HelpButton"]
-
-
-def test_a_stuck_flags_routine_reports_raise_two_alarms_at_most(device):
+def test_a_help_flag_that_never_clears_is_passed_on_and_shown(device):
     report = ROUTINE | {"sos": True}
     button = device("help_button")
     assert button.publish(report) == ["HelpButton"]
-    findings = []
-    for _ in range(7 * 24):
-        button.wait(HOUR_S)
-        findings += button.publish(report)
-    assert len(findings) == 2
-    assert "press it twice" in button.problem
+    assert button.publish(report) == ["HelpFlagRepeated"]
+    button.wait(HOUR_S)
+    assert "keeps saying that it is on" in button.runner.warnings()[0]
 
     asyncio.run(button.runner.save_state())
     button = device("help_button")
-    assert button.publish(report) == []
-    button.wait(3)
-    assert button.publish(report) == ["HelpButton"]
-
+    assert button.publish(report) == ["HelpFlagRepeated"]
     button.publish(ROUTINE | {"sos": False})
-    assert button.problem is None
     assert button.publish(report) == ["HelpButton"]
 
 
-@pytest.mark.parametrize("interval_s", [20, 2 * DAY_S])
-def test_a_stuck_flag_with_no_routine_reports_misses_no_press(device, interval_s):
+def test_a_help_flag_that_reports_leave_out_is_a_press_each_time(device):
     button = device("help_button")
-    for _ in range(20):
+    for _ in range(3):
         assert button.publish(ROUTINE | {"sos": True}) == ["HelpButton"]
-        button.wait(interval_s)
-    assert button.problem is None
+        assert button.publish(ROUTINE) == []
+        button.wait(HOUR_S)
+    assert button.runner.warnings() == []
 
 
 def test_retained_presence_counts_and_is_unknown_after_an_outage(device):

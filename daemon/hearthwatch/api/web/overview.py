@@ -67,4 +67,6 @@ def _progress(alert: AlertStatus) -> str:
         return latest_step(alert)
     if alert.kind.rules.is_fall:
         return "It becomes an alarm unless they answer, or get up and walk."
+    if alert.kind is AlertKind.POSSIBLE_HELP:
+        return "It becomes an alarm unless they answer."
     return "It becomes an alarm unless they answer or move about."

@@ -76,7 +76,7 @@ def _alert_verdict(alert: AlertStatus, name: str | None) -> Note:
     if alert.state is AlertState.ACKNOWLEDGED:
         doing = "is on the way" if alert.arrives_at else "is on it"
         return Note(Tone.WARNING, f"{answerer_of(alert)} {doing}")
-    if alert.state is AlertState.ALARM:
+    if alert.state is AlertState.ALARM or alert.kind is AlertKind.POSSIBLE_HELP:
         headline = f"{name} may need help" if name else "Help may be needed"
         return Note(Tone.ALARM, headline)
     if alert.kind.rules.is_fall:

@@ -40,6 +40,8 @@ class Watch:
     ) -> None:
         self._routine = Routine(routine or RoutineState())
         limits = Limits(rooms, caps.night, self._routine)
+        self._limits = limits
+        self._night = caps.night
         self._timers = Timers(self._routine, limits, time_of_day, now)
         self._sensing = Sensing(rooms, self._timers, now)
         self._position = self._sensing.position
@@ -101,6 +103,11 @@ class Watch:
     @property
     def routine(self) -> RoutineState:
         return self._routine.state
+
+    def is_asleep_at_night(self, time_of_day: float) -> bool:
+        """Whether that is likely, from where the resident is."""
+        is_night = self._night.includes(time_of_day)
+        return is_night and self._limits.is_asleep(self.place, time_of_day)
 
     def busy_room(self, now: float) -> str | None:
         """Where the resident has just spent minutes in activity, as no pet does."""

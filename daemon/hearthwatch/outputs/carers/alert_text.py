@@ -20,6 +20,10 @@ WHAT_HAPPENED = {
     AlertKind.INACTIVITY: "{name} may need help: {why}.",
     AlertKind.ABSENCE: "{name} may need help: {why}.",
     AlertKind.HELP: "{name} called for help in {place} at {time}.",
+    AlertKind.POSSIBLE_HELP: (
+        "{name} may have pressed the help button in {place} at {time}. The button is "
+        "stuck on, so if nobody pressed it, close this as a false alarm."
+    ),
     AlertKind.TEST: "This is only a test, sent at {time}. Nothing has happened.",
 }
 ALARM_REASONS = {

@@ -5,6 +5,7 @@ import math
 from hearthwatch.core.clock import MINUTE_S
 from hearthwatch.core.findings import Finding
 from hearthwatch.core.pipeline import Detector
+from hearthwatch.core.roles import Role
 from hearthwatch.sensors.devices.entity_reader import EntityReader
 from hearthwatch.sensors.devices.reader import URGENT_ROLES, Memory, Reader, Signal
 from hearthwatch.sensors.devices.reports import Gap, Report, Reports
@@ -16,7 +17,11 @@ from hearthwatch.sensors.devices.topic_reader import TopicReader
 MAX_RAISED_S = 30 * MINUTE_S  # for the flag of a fall or a help button
 STUCK_ON = (
     "it keeps saying that it is on, so a new alarm cannot surely be told from an "
-    "old one: reset the device"
+    "old one: reset the device. In Zigbee2MQTT, add that field to its filtered_cache"
+)
+STAYS_ON = (
+    "it has been on for half an hour, and Home Assistant cannot show a new alarm "
+    "until it turns off: reset the device, or give its MQTT topic instead"
 )
 
 
@@ -31,6 +36,9 @@ class DeviceDetector(Detector[Reports]):
         self._switch = Switch(settings.role)
         self._now: float | None = None
         self._stuck_at = math.inf
+        self._is_help_entity = bool(settings.entity) and (
+            settings.role is Role.HELP_BUTTON
+        )
 
     def feed(self, samples: Reports) -> list[Finding]:
         findings = []
@@ -43,11 +51,12 @@ class DeviceDetector(Detector[Reports]):
         signal = self._reader.read(report, t)
         if isinstance(report, Gap):
             findings += self._switch.reset(t)
+        if signal is not None:
+            self._watch_for_sticking(signal, t)
         findings += self._check_health(t)
         # Even while it is thought to be offline: it may be a call for help.
         if signal is not None:
             findings += self._switch.handle_signal(signal, t)
-            self._watch_for_sticking(signal, t)
         return findings
 
     def advance(self, t: float) -> list[Finding]:
@@ -56,7 +65,6 @@ class DeviceDetector(Detector[Reports]):
             return self._switch.reset(t) + self._check_health(t)
         if t > self._now:
             self._memory.silent_s += t - self._now
-            self._memory.since_guess_s += t - self._now
             self._now = t
         return self._switch.advance(t) + self._check_health(t)
 
@@ -68,19 +76,30 @@ class DeviceDetector(Detector[Reports]):
         warnings = self._reader.warnings()
         if self._settings.topic and not self._memory.was_heard and not self.blind:
             warnings.append(never_heard(self._reader))
-        if self._now is not None and self._now >= self._stuck_at:
+        if self._is_stuck and not self.blind:
             warnings.append(STUCK_ON)
         return warnings
 
+    @property
+    def _is_stuck(self) -> bool:
+        return self._now is not None and self._now >= self._stuck_at
+
+    def _problem(self) -> str | None:
+        if self._is_stuck and self._is_help_entity and not self._reader.problem:
+            return STAYS_ON
+        return self._reader.problem or silence_problem(self._reader)
+
     def _check_health(self, t: float) -> list[Finding]:
         was_blind = bool(self.blind)
-        self.blind = self._reader.problem or silence_problem(self._reader) or ""
+        self.blind = self._problem() or ""
         if self.blind and not was_blind:
             return self._switch.reset(t)
         return []
 
     def _watch_for_sticking(self, signal: Signal, t: float) -> None:
-        if signal is Signal.OFF:
+        # On a topic, each "on" may be an event that no "off" will follow.
+        may_be_event = signal is Signal.ON and not self._is_help_entity
+        if signal in (Signal.OFF, Signal.EVENT):
             self._stuck_at = math.inf
-        elif signal is Signal.STILL_ON and self._settings.role in URGENT_ROLES:
+        elif self._settings.role in URGENT_ROLES and not may_be_event:
             self._stuck_at = min(self._stuck_at, t + MAX_RAISED_S)

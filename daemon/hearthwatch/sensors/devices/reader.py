@@ -17,6 +17,9 @@ class Signal(Enum):
     OFF = auto()
     ON = auto()  # it has turned on just now
     STILL_ON = auto()  # it is on, but that is no news
+    # A help button's flag is still on, in a live message. It may be a new press.
+    REPEATED = auto()
+    REPEATED_WITH_NEW_READINGS = auto()
     EVENT = auto()  # it has fired just now, and no OFF will follow
 
 
@@ -26,9 +29,7 @@ class Memory(BaseModel):
     was_heard: bool = False  # so its topic or entity is right
     was_understood: bool = False  # it has sent the field for its role
     silent_s: float = 0.0  # since it last sent anything new, while the daemon ran
-    # For a help button whose flag is stuck on. See StuckFlag.
-    guessed_presses: int = 0
-    since_guess_s: float = 0.0
+    flag_is_on: bool = False  # in the last message on its topic
 
 
 class Reader(ABC):

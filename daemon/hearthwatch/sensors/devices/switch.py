@@ -3,7 +3,7 @@
 import math
 
 from hearthwatch.core.clock import MINUTE_S
-from hearthwatch.core.findings import Door, Finding, Motion, Presence
+from hearthwatch.core.findings import Door, Finding, HelpFlagRepeated, Motion, Presence
 from hearthwatch.core.roles import Role
 from hearthwatch.sensors.devices.reader import Signal
 
@@ -27,6 +27,8 @@ class Switch:
                 return self._report(Presence(t, signal is not Signal.OFF))
             case Role.DOOR:
                 return self._handle_door(signal, t)
+            case _ if signal in (Signal.REPEATED, Signal.REPEATED_WITH_NEW_READINGS):
+                return [HelpFlagRepeated(t, signal is not Signal.REPEATED)]
             case _:
                 finding = self._role.finding(t, signal in (Signal.ON, Signal.EVENT))
                 return [finding] if finding else []

@@ -16,7 +16,6 @@ from hearthwatch.sensors.devices.payloads import (
 from hearthwatch.sensors.devices.reader import Memory, Reader, Signal
 from hearthwatch.sensors.devices.reports import Channel, Report, TopicMessage
 from hearthwatch.sensors.devices.settings import BUTTON_ROLES, DeviceSettings
-from hearthwatch.sensors.devices.stuck_flag import SENDS_BY_ITSELF, StuckFlag
 from hearthwatch.sensors.devices.words import UnreadableError
 
 # Zigbee2MQTT sends each device's cached state within this time of coming online.
@@ -37,7 +36,6 @@ class TopicReader(Reader):
         self._unknown_fields: list[str] = []
         self._last: _LastState | None = None
         self._cache_expected_until = -math.inf
-        self._stuck_flag = StuckFlag(memory)
 
     @property
     def problem(self) -> str | None:
@@ -46,8 +44,6 @@ class TopicReader(Reader):
             return f"the bridge of {source} is offline: start Zigbee2MQTT"
         if self._is_online.get(Channel.AVAILABILITY) is False:
             return f"the device on {source} is offline: check its battery and its range"
-        if self._stuck_flag.sends_by_itself:
-            return SENDS_BY_ITSELF
         return next(iter(self._unreadable.values()), None)
 
     @property
@@ -106,6 +102,10 @@ class TopicReader(Reader):
             self.battery_is_low = payload.battery_is_low
         if payload.word is None:
             self._check_absent_state(payload)
+            if self.settings.role is Role.HELP_BUTTON and payload.has_routine_fields:
+                # Its reports do not repeat the flag, so the next "on" is a press.
+                self._remember(False, payload)
+                return Signal.OFF
             return None
         if payload.is_event:
             self.memory.was_understood = True
@@ -115,34 +115,37 @@ class TopicReader(Reader):
         is_contact = payload.field == CONTACT_FIELD
         is_on = words.is_on(payload.word, self.settings, false_is_on=is_contact)
         self.memory.was_understood = True
-        is_new = is_on and not is_retained and self._is_new(payload, may_be_cached, t)
-        if not is_on or (self._last and not self._last.is_on):
-            self._stuck_flag.start_over()
-        self._last = _LastState(is_on, payload.measurements)
         if not is_on:
-            return Signal.OFF
-        return Signal.ON if is_new else Signal.STILL_ON
+            signal = Signal.OFF
+        elif is_retained:
+            signal = Signal.STILL_ON
+        else:
+            signal = self._judge_on(payload, may_be_cached)
+        self._remember(is_on, payload)
+        return signal
 
-    def _is_new(self, payload: Payload, may_be_cached: bool, t: float) -> bool:
+    def _remember(self, is_on: bool, payload: Payload) -> None:
+        self._last = _LastState(is_on, payload.measurements)
+        self.memory.flag_is_on = is_on
+
+    def _judge_on(self, payload: Payload, may_be_cached: bool) -> Signal:
         """Whether an "on" in this live message has happened just now."""
         last = self._last
+        role = self.settings.role
         if last is not None and not last.is_on:
-            return True
+            return Signal.ON
         if may_be_cached:
-            return False
+            return Signal.STILL_ON
         if not payload.others:  # so it is no repeat of a whole cached state
-            return True
+            return Signal.ON
+        if role is Role.HELP_BUTTON and self.memory.flag_is_on:
+            if last is not None and payload.measurements != last.measurements:
+                return Signal.REPEATED_WITH_NEW_READINGS
+            return Signal.REPEATED
         # A false OK would silence an alarm, so that needs proof.
-        if self.settings.role is Role.OK_BUTTON:
-            return False
-        if last is None and not self._stuck_flag.sends_by_itself:
-            return True
-        # Some help buttons never turn their flag off. Then all that shows a second
-        # press is a message that has no other cause.
-        has_other_cause = last is not None and payload.measurements != last.measurements
-        if has_other_cause or self.settings.role is not Role.HELP_BUTTON:
-            return False
-        return self._stuck_flag.is_press(t)
+        if last is None and role is not Role.OK_BUTTON:
+            return Signal.ON
+        return Signal.STILL_ON
 
     def _check_absent_state(self, payload: Payload) -> None:
         """A routine report need not give the state. Any other message must."""
