@@ -1,15 +1,19 @@
 """The `board` commands, with the real esptool and mpremote on a pty."""
 
+import asyncio
 import hashlib
+import os
 import threading
 from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from aiohttp import web
 from click.testing import CliRunner
 
 from boards import HEARD_BEACONS, KEY, PASSWORD, WIFI
+from hearthwatch.api.socket import open_socket, serving, socket_path
 from hearthwatch.app.settings import load_settings
 from hearthwatch.app.settings_file import SettingsFile
 from hearthwatch.cli import board as commands
@@ -18,7 +22,7 @@ from hearthwatch.cli.boards.editing import Placement
 from hearthwatch.cli.boards.flashing import flash_micropython
 from hearthwatch.cli.init import SerialPort
 from hearthwatch.core.errors import HearthwatchError
-from parts import LOOPBACK, free_port, hearthwatch, until
+from parts import LOOPBACK, free_port, hearthwatch
 from usb_board import UsbBoard, image
 
 HALL = '# Mine.\n[rooms.hall.floor]\nsource = "file:///nowhere" # also mine\n'
@@ -79,9 +83,36 @@ def test_a_board_is_added_listed_updated_and_removed(start, usb, tmp_path):
 
     daemon.command("board", "remove", "mum-s-room")
     assert load_settings(daemon.config) == before
-    until(lambda: len(daemon.get("api/state")["rooms"]) == 1)
+    assert len(daemon.get("api/state")["rooms"]) == 1
     refused = daemon.command("board", "update", "--port", usb.port, check=False)
     assert "add it again" in refused.stderr
+
+
+def test_removing_asks_on_the_socket_and_signals_nobody(config, monkeypatch):
+    draft = SettingsFile(config)
+    editing.set_key(draft, "den", KEY)
+    editing.add_radio(draft, "den", "den")
+    state_dir = draft.save().state_dir
+    state_dir.mkdir()
+    signals = []
+    monkeypatch.setattr(os, "kill", lambda *arguments: signals.append(arguments))
+
+    async def refuse(request):
+        return web.json_response({"error": f"no to {request.path}"}, status=400)
+
+    async def remove():
+        application = web.Application()
+        application.router.add_post("/{path:.*}", refuse)
+        arguments = ["den", "--config", str(config)]
+        with socket_path(state_dir) as path:
+            async with serving(application) as runner:
+                await open_socket(runner, path)
+                invoke = CliRunner().invoke
+                return await asyncio.to_thread(invoke, commands.remove, arguments)
+
+    result = asyncio.run(remove())
+    assert signals == []
+    assert str(result.exception) == "no to /api/settings/reload"
 
 
 def test_micropython_is_fetched_for_the_chip_that_answers(usb, site):

@@ -1,6 +1,7 @@
 """Commands that root runs on a machine with the service."""
 
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -69,7 +70,13 @@ def test_the_service_saves_its_settings_but_gains_nothing_of_root_s(
     port = free_port()
     machine.settings.with_name("environment").write_text("")
     machine.settings.write_text(f"# Ours\nweb.port = {port}\n")
-    machine.settings.chmod(0o660)  # as scripts/install leaves it
+    spare = machine.settings.with_name("hearthwatch.toml.saving")
+    text = machine.settings.read_text()
+    spare.write_text(json.dumps({"old": "#" * len(text), "new": text}))
+    machine.settings.write_text("#" * 12 + text[12:])  # as a power cut leaves it
+    for file in machine.settings, spare:  # as scripts/install leaves them
+        os.chown(file, 0, SERVICE_ID)
+        file.chmod(0o660)
     daemon = cleanup.enter_context(subprocess.Popen(machine.command_line("run")))
     cleanup.callback(daemon.terminate)
     until(lambda: listening(port), what="the page")

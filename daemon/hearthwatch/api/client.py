@@ -1,10 +1,6 @@
 """The command line's way to the daemon."""
 
 import asyncio
-import os
-import signal
-import socket
-import struct
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any
@@ -76,22 +72,11 @@ async def connect(
         yield Client(await stack.enter_async_context(session), is_running)
 
 
-def request_reload(settings: Settings) -> None:
+async def request_reload(settings: Settings) -> None:
     """Have the running daemon, if there is one, read its settings again."""
-    credentials = struct.Struct("iII")
-    with (
-        suppress(FileNotFoundError, ConnectionRefusedError),
-        socket_path(settings.state_dir) as path,
-        socket.socket(socket.AF_UNIX) as connection,
-    ):
-        connection.connect(path)
-        peer = connection.getsockopt(
-            socket.SOL_SOCKET, socket.SO_PEERCRED, credentials.size
-        )
-        pid, _, _ = credentials.unpack(peer)
-        if pid == 0:
-            raise HearthwatchError("the daemon is in another container: restart it")
-        os.kill(pid, signal.SIGHUP)
+    with suppress(NotRunningError):
+        async with connect(settings, or_open_sensors=False) as client:
+            await client.act("settings/reload")
 
 
 async def _find_running_daemon(settings: Settings, stack: AsyncExitStack) -> str | None:

@@ -4,13 +4,15 @@ import asyncio
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 import structlog
+from aiohttp import web
 
 from hearthwatch.api.guide.gate import Gate
 from hearthwatch.api.guide.guide import Guide
-from hearthwatch.api.reloading import Reloader
+from hearthwatch.api.reloading import FAILURE, Reloader
 from hearthwatch.api.routes import Api, command_line_user
 from hearthwatch.api.socket import open_socket, serving, socket_path
 from hearthwatch.api.web.ingress import Ingress, IngressServer
@@ -89,6 +91,13 @@ class Service:
         await self._web_jobs.run_only(servers if settings.enabled else [])
 
 
+async def _post_reload(reloader: Reloader, _: web.Request) -> web.Response:
+    problem = await reloader.reload_now()
+    if problem:
+        raise HearthwatchError(f"{FAILURE}: {problem}")
+    return web.json_response({})
+
+
 @asynccontextmanager
 async def open_service(
     settings: Settings,
@@ -104,7 +113,11 @@ async def open_service(
         raise HearthwatchError(message) from None
     with socket_path(folder, lock=True) as path:
         service = Service(Daemon(settings, Journal(folder)), ingress, reloader)
-        async with serving(service.api.application(command_line_user)) as runner:
+        application = service.api.application(command_line_user)
+        if reloader:  # only here, and not on the page
+            handler = partial(_post_reload, reloader)
+            application.router.add_post("/api/settings/reload", handler)
+        async with serving(application) as runner:
             try:
                 await open_socket(runner, path)
             except OSError as error:  # a full disk is no reason to stop watching

@@ -1,8 +1,6 @@
 """Changing the settings file, with its comments, owner and mode kept."""
 
 import difflib
-import os
-import stat
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,11 +13,8 @@ from tomlkit.items import InlineTable
 from hearthwatch.app.settings import Settings, parse_settings
 from hearthwatch.core.errors import HearthwatchError
 from hearthwatch.core.tables import read_text
-from hearthwatch.storage.private_files import (
-    overwrite_text,
-    write_atomically,
-    write_private,
-)
+from hearthwatch.storage.private_files import write_private
+from hearthwatch.storage.rewriting import finish_rewrite, rewrite
 
 FIRST_SETTINGS = """\
 # Hearthwatch's settings. The guide on its web page fills them in, and keeps whatever
@@ -27,8 +22,11 @@ FIRST_SETTINGS = """\
 """
 
 
-def create_if_missing(config: Path) -> None:
-    if not config.exists():
+def prepare_settings(config: Path) -> None:
+    """Create the file if it is missing, or mend it if its saving was cut short."""
+    if config.exists():
+        finish_rewrite(config.resolve())
+    else:
         write_private(config, FIRST_SETTINGS.encode())
 
 
@@ -83,13 +81,10 @@ class SettingsFile:
         if self._read() != self._original:
             raise HearthwatchError(f"{self._path} was changed meanwhile: try again")
         text = self._text()
-        if not self._path.exists():
+        if self._path.exists():
+            rewrite(self._path, text.encode())
+        else:
             write_private(self._path, text.encode())
-        elif os.access(self._path.parent, os.W_OK):
-            mode = stat.S_IMODE(self._path.stat().st_mode)
-            write_atomically(self._path, text.encode(), mode, owned_like=self._path)
-        else:  # the service may change its file, but nothing that root reads beside it
-            overwrite_text(self._path, text.encode())
         self._original = text
         return settings
 

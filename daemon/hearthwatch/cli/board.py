@@ -112,8 +112,9 @@ def add(
             raise HearthwatchError("this MicroPython cannot measure CSI: flash 1.29")
         click.echo("Copying the firmware.")
         console.install(board_files(board_file))
-    request_reload(draft.save())
+    draft.save()
     click.echo(f"Added {name} to {config}.")
+    _reload_daemon(config)
     _wait_for_data(config, name, wait)
 
 
@@ -175,10 +176,15 @@ def remove(name: str, config: Path) -> None:
     draft = SettingsFile(config)
     editing.remove_board(draft, name, place)
     settings = draft.save()
-    request_reload(settings)
     click.echo(f"Removed {name}. The board itself still holds the WiFi's password.")
     if place and place.room not in settings.rooms:
         click.echo(f"{place.room} has no other sensor, and is no longer watched.")
+    _reload_daemon(config)
+
+
+def _reload_daemon(config: Path) -> None:
+    """As the service's user, because the service controls the folder of its socket."""
+    asyncio.run(request_reload(load_as_service(config)))
 
 
 def _find_port(settings: Settings) -> str:

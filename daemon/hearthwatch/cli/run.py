@@ -19,9 +19,9 @@ def run(config: Path) -> None:
     """
     # `reload` needs none of this.
     from hearthwatch.api.service import serve
-    from hearthwatch.app.settings_file import create_if_missing
+    from hearthwatch.app.settings_file import prepare_settings
 
-    create_if_missing(config)
+    prepare_settings(config)
     settings = load_as_service(config)
     reloader = Reloader(config)
     run_until_stopped(serve(settings, reloader), on_hangup=reloader.request)

@@ -11,7 +11,7 @@ import structlog
 from yarl import URL
 
 from hearthwatch.api.reloading import Reloader
-from hearthwatch.app.settings_file import create_if_missing
+from hearthwatch.app.settings_file import prepare_settings
 from hearthwatch.backup.archive import ENVIRONMENT_NAME
 from hearthwatch.cli.installation import adopt_variables
 from hearthwatch.cli.logs import log_to
@@ -81,7 +81,7 @@ def run(container: Container, blueprints: Path, home_assistant: Path) -> None:
         except (HearthwatchError, OSError) as error:  # no reason to stop watching
             log.error("a restore could not be checked for", reason=str(error))
     settings_folder.restore_if_asked(config, container.state_dir)
-    create_if_missing(config)
+    prepare_settings(config)
     container.adopt_variables()
 
     reloader = Reloader(config)

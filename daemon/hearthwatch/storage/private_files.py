@@ -21,34 +21,22 @@ def write_atomically(path: Path, content: bytes, mode: int, owned_like: Path) ->
         temporary_path.touch(mode=0o600)
         with temporary_path.open("wb") as file:
             file.write(content)
-            _sync(file)
-
-        is_root = os.geteuid() == 0
-        if is_root:
-            status = owned_like.stat()
-            os.chown(temporary_path, status.st_uid, status.st_gid)
-        temporary_path.chmod(mode)
+            _give_owner(temporary_path, owned_like)
+            temporary_path.chmod(mode)
+            sync_file(file)
         temporary_path.replace(path)
     sync_folder(folder)
 
 
-def overwrite_text(path: Path, content: bytes) -> None:
-    """Change a text file in a folder that cannot be written, so not in one step.
-
-    It first grows by blank lines, so a full disk leaves its text as it was.
-    """
-    with path.open("r+b") as file:
-        old_size = file.seek(0, os.SEEK_END)
-        file.write(b"\n" * (len(content) - old_size))
-        _sync(file)
-        file.seek(0)
-        file.write(content.ljust(old_size, b"\n"))
-        _sync(file)
-        file.truncate(len(content))
-        _sync(file)
+def _give_owner(path: Path, owned_like: Path) -> None:
+    status = owned_like.stat()
+    if os.geteuid() == 0:
+        os.chown(path, status.st_uid, status.st_gid)
+    elif status.st_gid in os.getgroups():
+        os.chown(path, -1, status.st_gid)
 
 
-def _sync(file: BinaryIO) -> None:
+def sync_file(file: BinaryIO) -> None:
     file.flush()
     os.fsync(file.fileno())
 

@@ -1,7 +1,6 @@
 """Changes the settings file, and has the daemon take the change at once."""
 
 import asyncio
-import os
 from collections.abc import Callable
 
 from hearthwatch.api.guide.gate import Gate
@@ -9,6 +8,7 @@ from hearthwatch.api.reloading import Reloader
 from hearthwatch.app.settings import Settings
 from hearthwatch.app.settings_file import SettingsFile
 from hearthwatch.core.errors import HearthwatchError
+from hearthwatch.storage.rewriting import rewrite_problem
 from hearthwatch.transports.link import reason_for
 
 Edit = Callable[[SettingsFile], None]
@@ -22,12 +22,8 @@ class Editor:
 
     def problem(self) -> str | None:
         """Why nothing can be saved."""
-        if os.access(self._reloader.config, os.W_OK):
-            return None
-        return (
-            f"Hearthwatch may not change {self._reloader.config}: "
-            "give its user the right to, or edit the file yourself"
-        )
+        problem = rewrite_problem(self._reloader.config.resolve())
+        return problem and f"{problem}, or edit the settings yourself"
 
     async def preview(self, edit: Edit) -> Settings:
         """The settings that the edit would give."""

@@ -53,6 +53,7 @@ def open_console(port: str) -> Iterator[Console]:
         with transport.serial:
             _interrupt(transport)
             # The firmware's watchdog keeps running, and must not cut the copying short.
+            # On an ESP32, making it again gives the same watchdog the new timeout.
             transport.exec(f"import machine; machine.WDT(timeout={WATCHDOG_MS}).feed()")
             yield Console(transport)
     except TransportError:
