@@ -2,7 +2,8 @@
 
 A router may send each packet from other antennas, or with other weights on them, and
 say nothing of that in its header. Each choice gives the channel another profile. What
-gives such jumps away is that they come back exactly, which a moving body does not.
+gives such jumps away is that they come back exactly. A body that moves very regularly
+does that too, but less often, and it passes through the places in between.
 """
 
 from collections import deque
@@ -27,6 +28,17 @@ WINDOW_HOPS = 20
 MIN_HOPS_WITH_JUMPS = 3
 MIN_SHARE_OF_HOPS_WITH_JUMPS = 0.4
 
+# A hop surely shows a router if it has many sharp jumps,
+MIN_SHARP_JUMPS = 5
+MIN_SHARP_JUMP_IN_STEPS = 20
+# or if hardly any of its distances is part of the way to its largest jump.
+MIN_PART_WAY = 1 / 12
+MAX_PART_WAY = 1 / 3
+MAX_SHARE_PART_WAY = 0.06
+# Movement blurs a router's jumps, so a few sure hops vouch for the next ten minutes.
+MIN_SURE_HOPS = 3
+TRUSTED_HOPS = 1200
+
 MIN_SHARE_OF_USUAL_JUMP = 0.2  # for a packet to be of another profile
 MAX_BODY_STEP = 0.1  # the most that a body is allowed, from one packet to the next
 # The commonest profile takes over when the followed one has this share of its packets.
@@ -43,6 +55,8 @@ class ProfileFollower:
     def __init__(self) -> None:
         self._recent: Floats | None = None
         self._jumps: deque[float] = deque(maxlen=WINDOW_HOPS)  # 0 for a hop with none
+        self._were_sure: deque[bool] = deque(maxlen=WINDOW_HOPS)
+        self._trusted_hops_left = 0
         self._number = 0
         self._last_outlines: dict[int, Floats] = {}  # by the profile's number
         # Fading counts of packets.
@@ -55,7 +69,9 @@ class ProfileFollower:
         `hop_edges` are the indexes of the packets that begin each hop, and then the
         number of packets.
         """
-        to_previous, steps = self._distances(outlines)
+        distances = self._distances(outlines)
+        to_previous = distances[:, -1]
+        steps = distances.min(axis=1)
         is_jump = to_previous > MIN_JUMP + MIN_JUMP_IN_STEPS * steps
         jumps = np.where(is_jump, to_previous, 0).tolist()
         step_list = steps.tolist()
@@ -64,7 +80,9 @@ class ProfileFollower:
             if start == end:
                 continue
             hop = slice(start, end)
-            self._jumps.append(_largest_jump(jumps[hop], step_list[hop]))
+            jump = _largest_jump(jumps[hop], step_list[hop])
+            is_sure = jump > 0 and _surely_shows_router(jump, distances[hop])
+            self._add_hop(jump, is_sure)
             usual_jump = self._usual_jump()
             if usual_jump is None:
                 numbers[hop] = self._number
@@ -74,18 +92,26 @@ class ProfileFollower:
                 numbers[hop] = self._sort(outlines[hop], steps[hop], min_jump)
         return numbers
 
-    def _distances(self, outlines: Floats) -> tuple[Floats, Floats]:
-        """From each packet to the one before it, and to the nearest recent one."""
+    def _distances(self, outlines: Floats) -> Floats:
+        """From each packet to each of the recent ones, of which the latest is last."""
         if self._recent is None:
             self._recent = np.zeros((RECENT_PACKETS, outlines.shape[1]), np.float32)
         joined = np.concatenate([self._recent, outlines])
         self._recent = joined[-RECENT_PACKETS:]
         earlier = np.arange(len(outlines))[:, None] + np.arange(RECENT_PACKETS)
-        distances = power(joined.take(earlier, 0) - outlines[:, None])
-        return distances[:, -1], distances.min(axis=1)
+        return power(joined.take(earlier, 0) - outlines[:, None])
+
+    def _add_hop(self, jump: float, is_sure: bool) -> None:
+        self._jumps.append(jump)
+        self._were_sure.append(is_sure)
+        self._trusted_hops_left -= 1
+        if is_sure and sum(self._were_sure) >= MIN_SURE_HOPS:
+            self._trusted_hops_left = TRUSTED_HOPS
 
     def _usual_jump(self) -> float | None:
         """None unless the link is jumping."""
+        if self._trusted_hops_left <= 0:
+            return None
         count = len(self._jumps) - self._jumps.count(0)
         needed = MIN_SHARE_OF_HOPS_WITH_JUMPS * len(self._jumps)
         if count < max(MIN_HOPS_WITH_JUMPS, needed):
@@ -149,3 +175,12 @@ def _largest_jump(jumps: list[float], steps: list[float]) -> float:
     if largest and largest > MIN_JUMP_IN_USUAL_STEPS * median(steps):
         return largest
     return 0
+
+
+def _surely_shows_router(jump: float, distances: Floats) -> bool:
+    """Whether no body could have made this hop, whose largest jump is given."""
+    min_sharp_jumps = MIN_JUMP + MIN_SHARP_JUMP_IN_STEPS * distances.min(axis=1)
+    if np.count_nonzero(distances[:, -1] > min_sharp_jumps) >= MIN_SHARP_JUMPS:
+        return True
+    is_part_way = (distances > MIN_PART_WAY * jump) & (distances < MAX_PART_WAY * jump)
+    return bool(np.count_nonzero(is_part_way) <= MAX_SHARE_PART_WAY * distances.size)
