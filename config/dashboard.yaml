@@ -12,11 +12,13 @@ views:
         type: markdown
         text_only: true
         content: |
-          {% for alert in states.sensor if alert.attributes.rings is defined %}
-          <ha-alert alert-type="{{ 'error' if alert.state == 'alarm' else 'warning' }}" title="{{ alert.name | e }}">
-          {{- alert.attributes.kind | replace('_', ' ') | capitalize }}: {{ alert.state }}, since {{ (alert.attributes.since | as_datetime | as_local).strftime('%A %H:%M') -}}
-          {{ ' (' ~ alert.attributes.why | e ~ ')' if alert.attributes.get('why') else '' -}}
+          {% for room in states.sensor if room.attributes.rings is defined %}
+          {% for alert in [dict(room.attributes, state=room.state)] + room.attributes.get('others', []) %}
+          <ha-alert alert-type="{{ 'error' if alert.state == 'alarm' else 'warning' }}" title="{{ room.name | e }}">
+          {{- alert.kind | replace('_', ' ') | capitalize }}: {{ alert.state }}, since {{ (alert.since | as_datetime | as_local).strftime('%A %H:%M') -}}
+          {{ ' (' ~ alert.why | e ~ ')' if alert.get('why') else '' -}}
           </ha-alert>
+          {% endfor %}
           {% endfor %}
           {% if not is_state('binary_sensor.hearthwatch_home_daemon', 'on') %}
           <ha-alert alert-type="error">Hearthwatch is offline, so what is shown here may be out of date.</ha-alert>

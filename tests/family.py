@@ -57,7 +57,7 @@ class Family:
         home = self.house.home
         self.outbox = Outbox(self.house.context, home, home.handle_request)
         self.house.bus.subscribe(self.outbox.handle_event)
-        self.outbox.configure(self.services, self.resident, None)
+        self.outbox.configure(dict(self.services), self.resident, None)
         self._tasks = [asyncio.create_task(job()) for job in self.outbox.jobs()]
 
     async def stop(self):

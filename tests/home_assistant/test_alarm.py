@@ -73,12 +73,34 @@ def test_each_fall_sounds_once_and_its_button_acknowledges_it_alone(
     assert final_titles(home) == [FALL_TITLE, FALL_TITLE]
 
     home.press("bedroom_resolve")
+    home.expect(ALERT, "acknowledged", id=alert_id(second))
+    home.press("bedroom_resolve")
     home.expect(ALERT, "clear")
     fall_in(tmp_path / "bedroom")
     third = phone.notification(4)  # number 3 was the marker
     phone.tap(first)
     home.daemon.expect_log("no longer open")
     home.expect(ALERT, "alarm", id=alert_id(third))
+
+
+def test_no_alarm_is_lost_behind_a_newer_one(
+    tmp_path, assistant, broker, watch, phone, final_titles, keep
+):
+    home = watch()
+    assistant.stop()
+    daemon = keep(Subscriber(broker.port, f"{home.base}/bedroom/alert"))
+    daemon.base = home.base
+    daemon.publish("bedroom/command", "help")
+    help_id = daemon.alert("bedroom", "alarm")["id"]
+    fall_in(tmp_path / "bedroom")
+    daemon.expect_part("bedroom/alert", '{"state": "alarm", "kind": "fall"')
+    assistant.start()
+    assert final_titles(home) == [FALL_TITLE, "Call for help: bedroom"]
+    assert [each["id"] for each in home.expect(ALERT, "alarm")["others"]] == [help_id]
+
+    home.press("bedroom_false_alarm")
+    home.expect(ALERT, "alarm", id=help_id, others=[])
+    assert len(final_titles(home)) == 2
 
 
 def test_an_unresolved_alarm_sounds_again_on_every_phone(

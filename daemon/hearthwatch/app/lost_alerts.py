@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from hearthwatch.core.alerts import AlertInfo, AlertKind, AlertState, Reason
 from hearthwatch.core.store import Stores
@@ -15,6 +15,10 @@ MAX_CLOSED_IDS = 200
 ALERT_ID = re.compile("[0-9a-f]{32}")
 
 _ALERT = TypeAdapter(AlertInfo)
+
+
+class _Others(BaseModel):
+    others: tuple[AlertInfo, ...] = ()
 
 
 class LostAlerts:
@@ -40,9 +44,11 @@ class LostAlerts:
     def handle_message(self, topic: str, payload: bytes, is_old: bool) -> None:
         is_from_last_run = is_old and topic not in self._seen_topics
         self._seen_topics.add(topic)
-        alert = _open_alert(payload) if is_from_last_run else None
-        if alert and alert.id not in self._closed:
-            self._home.alerts.recover(self._rooms[topic], alert)
+        if not is_from_last_run:
+            return
+        for alert in _open_alerts(payload):
+            if alert.id not in self._closed:
+                self._home.alerts.recover(self._rooms[topic], alert)
 
     def subscribed(self, topic: str) -> None:
         pass
@@ -60,11 +66,16 @@ class LostAlerts:
             del self._closed[oldest]
 
 
-def _open_alert(payload: bytes) -> AlertInfo | None:
+def _open_alerts(payload: bytes) -> list[AlertInfo]:
     try:
-        alert = _ALERT.validate_json(payload)
+        top = _ALERT.validate_json(payload)
+        others = _Others.model_validate_json(payload).others
     except ValidationError:
-        return None
-    if alert.state is AlertState.CLEAR or alert.kind is AlertKind.TEST:
-        return None
-    return alert if ALERT_ID.fullmatch(alert.id) else None
+        return []
+    return [
+        alert
+        for alert in (top, *others)
+        if alert.state is not AlertState.CLEAR
+        and alert.kind is not AlertKind.TEST
+        and ALERT_ID.fullmatch(alert.id)
+    ]

@@ -46,6 +46,7 @@ class Request:
     via: Interface | None = None
     minutes: int | None = None  # for `acknowledge`: how long the carer takes to arrive
     rings: int | None = None  # with it, an answer to an earlier ring is refused
+    only_top: bool = False  # an answer without an id is for the most urgent alert
 
     def __post_init__(self) -> None:
         if self.until is not None and self.command is not Command.AWAY:

@@ -82,6 +82,7 @@ class TopAlertChanged:
 
     room: str
     alert: AlertInfo | None
+    others: tuple[AlertInfo, ...] = ()  # that are open there, the most urgent first
 
 
 @dataclass(frozen=True)

@@ -102,6 +102,10 @@ class NoticeKind(StrEnum):
             ignores_trial=True,
         ),
     )
+    REMOVED = (
+        "removed",
+        NoticeRules("you no longer get the alarms", loudness=Loudness.NORMAL),
+    )
     UNSURE_PRESS = (
         "unsure_press",
         NoticeRules(

@@ -18,6 +18,7 @@ from hearthwatch.home.trial import Trial
 WATCH_AFTER_WALKING_S = 120
 COLLAPSE_STILLNESS_S = 60
 WATCH_CHECK_S = 1
+MAX_PUBLISHED = 20  # of a room's alerts, which share one message
 QUESTION_TRIES = 2
 MAX_ASKING_DELAY_S = 60  # that asking the resident may add to the grace time
 
@@ -105,9 +106,9 @@ class Alerts:
         )
 
     def publish_top_alert(self, room: str) -> None:
-        alerts = self.open_alerts(room)
-        top = self.info(alerts[0]) if alerts else None
-        self._context.bus.set_state(TopAlertChanged(room, top))
+        alerts = [self.info(each) for each in self.open_alerts(room)[:MAX_PUBLISHED]]
+        top = alerts[0] if alerts else None
+        self._context.bus.set_state(TopAlertChanged(room, top, tuple(alerts[1:])))
 
     def suspect_briefly(
         self, room: str, kind: AlertKind, why: str | None = None

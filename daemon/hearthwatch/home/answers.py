@@ -117,6 +117,8 @@ class Answers:
 
     def _addressed(self, request: Request) -> list[Alert]:
         alerts = self._alerts.addressed(request.room, request.alert_id)
+        if request.only_top and request.alert_id is None:
+            alerts = self._alerts.open_alerts(request.room)[:1] or alerts
         _refuse_if_old(request, alerts)
         return alerts
 

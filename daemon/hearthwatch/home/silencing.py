@@ -114,7 +114,9 @@ class Silencing:
         for room in _removed(before.rooms, after.rooms):
             self._tell_of_settings(f"Nothing watches {place_text(room)} any more.")
         for carer in _removed(before.carers, after.carers):
-            self._tell_of_settings(f"{carer} no longer gets the alarms.")
+            self._tell_of_settings(
+                f"{carer} no longer gets the alarms. Make sure that they know."
+            )
 
     def _tell_of_settings(self, text: str) -> None:
         text = f"The settings were changed. {text}"

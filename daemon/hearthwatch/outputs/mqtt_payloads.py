@@ -25,6 +25,7 @@ KEY_TYPES = {
     "until": str,
     "minutes": int,
     "rings": int,
+    "only_top": bool,
 }
 CLEARED = ""  # an empty payload removes the retained one
 NO_ALERT = {"state": AlertState.CLEAR, "kind": None, "id": None, "since": None}
@@ -69,8 +70,7 @@ def state_payloads(state: events.State) -> dict[str, str]:  # noqa: C901
             health = {"problem": state.problem, "warnings": state.warnings}
             return {f"{state.sensor}/health": to_json(health)}
         case events.TopAlertChanged():
-            alert = to_fields(state.alert) if state.alert else NO_ALERT
-            return {"alert": to_json(alert)}
+            return {"alert": _alert_payload(state)}
         case events.BreathingChanged():
             return {"breathing": to_json(to_fields(state))}
         case events.EvidenceChanged():
@@ -81,6 +81,13 @@ def state_payloads(state: events.State) -> dict[str, str]:  # noqa: C901
             return {"guide": to_json(to_fields(state))}
         case _:
             assert_never(state)
+
+
+def _alert_payload(state: events.TopAlertChanged) -> str:
+    if state.alert is None:
+        return to_json(NO_ALERT)
+    others = [to_fields(alert) for alert in state.others]
+    return to_json(to_fields(state.alert) | {"others": others})
 
 
 def _switch(state: bool | None) -> str:
@@ -114,7 +121,8 @@ def parse_request(room: str, payload: bytes) -> Request:
     if not is_valid or "command" not in fields:
         raise HearthwatchError(
             'a JSON command is {"command": TEXT, "id": TEXT}, and may have the texts '
-            '"by" and "until", and the whole numbers "minutes" and "rings"'
+            '"by" and "until", the whole numbers "minutes" and "rings", and '
+            '"only_top": true'
         )
     return Request(
         room=room,
@@ -125,4 +133,5 @@ def parse_request(room: str, payload: bytes) -> Request:
         until=read_date(fields["until"]) if "until" in fields else None,
         minutes=fields.get("minutes"),
         rings=fields.get("rings"),
+        only_top=fields.get("only_top", False),
     )

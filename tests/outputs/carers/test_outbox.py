@@ -231,6 +231,59 @@ async def test_a_renamed_carer_still_gets_what_was_waiting(fingerprint, expected
         assert set(family["Anna"].titles) == expected
 
 
+REMOVED = "Hearthwatch: you no longer get the alarms"
+
+
+def set_carers(family, services):
+    family.house.home.reconfigure(replace(family.house.config, carers=list(services)))
+    family.outbox.configure(services, family.resident, None)
+
+
+async def test_a_removed_carer_is_told_once_when_their_service_works():
+    async with cared_for(House(**QUIET_HOME)) as family:
+        second = family["second"]
+        second.outcome = outcomes.UNREACHABLE
+        for _ in range(2):
+            set_carers(family, {"first": family["first"]})
+            await family.wait(60)
+        second.outcome = outcomes.DELIVERED
+        await family.fall()
+        await family.wait(600)
+        set_carers(family, {"first": family["first"]})
+        await family.wait(60)
+        assert second.titles == [REMOVED]
+        assert second.received[0].loudness is Loudness.NORMAL
+        assert REMOVED not in family["first"].titles
+        assert family.outbox.warnings() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "fingerprint"), [("Second", "url of second"), ("second", "another url")]
+)
+@pytest.mark.parametrize("was_removed_first", [False, True])
+async def test_a_carer_who_stays_or_is_back_is_not_told_of_removal(
+    name, fingerprint, was_removed_first
+):
+    async with cared_for(House(**QUIET_HOME)) as family:
+        if was_removed_first:
+            set_carers(family, {"first": family["first"]})
+        service = FakeService(fingerprint)
+        set_carers(family, {"first": family["first"], name: service})
+        await family.wait(60)
+        assert REMOVED not in family["second"].titles + service.titles
+
+
+async def test_a_restart_drops_the_news_of_a_removal_whose_url_is_gone():
+    async with cared_for(House(**QUIET_HOME)) as family:
+        family.services.pop("second").outcome = outcomes.UNREACHABLE
+        set_carers(family, family.services)
+        await family.wait(5)
+        assert family.house.stores.rows["messages"]
+        await family.restart()
+        await family.wait(5)
+        assert not family.house.stores.rows["messages"]
+
+
 async def test_what_the_first_release_left_waiting_is_delivered_once():
     house = House(carers=["anna"])
     async with cared_for(house) as family:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from hearthwatch.core.alerts import AlertInfo, AlertState
 from hearthwatch.core.events import Notice
-from hearthwatch.core.notices import Loudness
+from hearthwatch.core.notices import Loudness, NoticeKind
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,10 @@ class Waiting:
     @property
     def is_technical(self) -> bool:
         return isinstance(self.about, Notice) and self.about.kind.rules.is_technical
+
+    @property
+    def is_farewell(self) -> bool:
+        return isinstance(self.about, Notice) and self.about.kind is NoticeKind.REMOVED
 
 
 @dataclass(frozen=True)

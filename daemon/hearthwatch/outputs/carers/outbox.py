@@ -16,7 +16,8 @@ from hearthwatch.core.events import (
     Event,
     Notice,
 )
-from hearthwatch.core.notices import Interest
+from hearthwatch.core.notices import Interest, NoticeKind
+from hearthwatch.core.sensors import HOME
 from hearthwatch.home.context import Context
 from hearthwatch.home.home import Home
 from hearthwatch.outputs.carers import outcomes
@@ -36,6 +37,10 @@ SLOW_SERVICE_S = 8
 SLOW_SERVICE = "the service is slow to answer"
 NOBODY_TECHNICAL = (
     "every carer has switched technical notices off, so nobody hears of a dead sensor"
+)
+FAREWELL = (
+    "You have been taken off the list of carers, and will get no more alarms or other "
+    "messages. So hearing nothing no longer means that all is well."
 )
 
 log = structlog.get_logger()
@@ -57,6 +62,8 @@ class Outbox:
         self._stand_ins = StandIns(context)
         self._listenings: dict[Listener, Listening] = {}
         self._problems: dict[str, str | None] = {}  # of each carer's latest message
+        # Removed carers. A url may be a secret, so it is kept only in memory.
+        self._leaving: dict[str, CarerService] = {}
         self._has_work = asyncio.Event()
 
     def configure(
@@ -65,12 +72,21 @@ class Outbox:
         resident: Resident,
         page_url: str | None,
     ) -> None:
+        earlier = self.services
         self.services = services
         self.resident = resident
         self._composer = Composer(self._context, self._home, resident, page_url)
-        self._queue.set_carers(
-            {carer: service.fingerprint for carer, service in services.items()}
-        )
+        fingerprints = {carer: each.fingerprint for carer, each in services.items()}
+        self._leaving = {
+            carer: service
+            for carer, service in {**self._leaving, **earlier}.items()
+            if carer not in services
+            and service.fingerprint not in fingerprints.values()
+        }
+        self._queue.set_carers(fingerprints, self._leaving)
+        for carer in self._leaving.keys() & earlier.keys():
+            farewell = Notice(HOME, NoticeKind.REMOVED, FAREWELL)
+            self._queue.add(Waiting(carer, HOME, farewell, self._clock.now))
         # Carers who share a bot share its listener, and it outlasts a reload.
         self._listenings = {
             each: self._listenings.get(each) or Listening(each, self._replies)
@@ -189,7 +205,8 @@ class Outbox:
         if isinstance(batch.first.about, AlertInfo):
             buttons = self._replies.buttons_for(batch.carer, batch.first.about)
             message = replace(message, buttons=buttons)
-        outcome = await self.services[batch.carer].send(message)
+        service = self._leaving.get(batch.carer) or self.services[batch.carer]
+        outcome = await service.send(message)
         if outcome.receipts:
             self._replies.keep_receipts(outcome.receipts, message.buttons[0].token)
         if outcome.result is Result.DELIVERED:

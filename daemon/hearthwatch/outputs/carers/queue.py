@@ -6,7 +6,7 @@ outage a carer gets what is true now.
 
 import math
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
@@ -84,9 +84,18 @@ class MessageQueue:
         self._take_over_first_release(is_ringing)
         self._schedules = {key: _Schedule(self._clock.now) for key in self._waiting}
 
-    def set_carers(self, fingerprints: Mapping[str, str]) -> None:
-        """Takes each carer's name, and what identifies their url."""
+    def set_carers(
+        self, fingerprints: Mapping[str, str], leaving: Collection[str]
+    ) -> None:
+        """Takes each carer's name, and what identifies their url.
+
+        Those who are `leaving` get only the news that they have been removed.
+        """
         for key, waiting in list(self._waiting.items()):
+            if waiting.is_farewell:
+                if waiting.carer not in leaving:
+                    self._remove(key)
+                continue
             if waiting.carer in fingerprints:
                 self._schedules[key].due = self._clock.now  # the url may be mended
                 continue

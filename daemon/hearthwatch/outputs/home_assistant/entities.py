@@ -72,20 +72,24 @@ def _alert_entities(topics: Topics) -> Entities:
         | choice_of(*AlertState)
         | icon("alarm-light")
     )
-    buttons = [
-        (Command.ACKNOWLEDGE, "Acknowledge", "hand-back-right"),
-        (Command.FALSE_ALARM, "False alarm", "close-circle-outline"),
-        (Command.RESOLVE, "Resolve", "check-circle-outline"),
-        (Command.TEST, "Test alarm", "bell-ring-outline"),
-    ]
-    entities = {"alert": Entity("sensor", "Alert", alert)}
-    for command, name, icon_name in buttons:
-        entities[command.value] = _button(topics, command, name, icon_name)
-    return entities
+    return {
+        "alert": Entity("sensor", "Alert", alert),
+        "acknowledge": _answer(topics, Command.ACKNOWLEDGE, "hand-back-right"),
+        "false_alarm": _answer(topics, Command.FALSE_ALARM, "close-circle-outline"),
+        "resolve": _answer(topics, Command.RESOLVE, "check-circle-outline"),
+        "test": _button(topics, Command.TEST, "Test alarm", "bell-ring-outline"),
+    }
 
 
-def _button(topics: Topics, command: Command, name: str, icon_name: str) -> Entity:
-    options = topics.command() | {"payload_press": command} | icon(icon_name)
+def _answer(topics: Topics, command: Command, icon_name: str) -> Entity:
+    """It answers only what Alert shows, so that no alarm is closed unseen."""
+    payload = to_json({"command": command, "only_top": True})
+    name = command.replace("_", " ").capitalize()
+    return _button(topics, payload, name, icon_name)
+
+
+def _button(topics: Topics, payload: str, name: str, icon_name: str) -> Entity:
+    options = topics.command() | {"payload_press": payload} | icon(icon_name)
     return Entity("button", name, options)
 
 
