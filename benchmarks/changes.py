@@ -10,15 +10,14 @@ noted in time if the note's date is at most four days after that first day.
 Days before --since show what is usual, but nothing in them is counted.
 """
 
-import argparse
 import random
 import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from pathlib import Path
 
-from daily_life import cat_rows, movement, print_row
+from daily_life import cat_rows, movement
+from shared import add_log_options, parser_for, print_row
 
 from hearthwatch.core.errors import HearthwatchError
 from hearthwatch.core.home_log import LogRow, read_home_log
@@ -150,16 +149,8 @@ def print_home(name: str, rows: Rows, extra: Rows, since: date, seed: int) -> No
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("log", type=Path, help="a home log")
-    parser.add_argument(
-        "--since",
-        type=date.fromisoformat,
-        help="the first day that counts (default: the log's fifteenth)",
-    )
-    parser.add_argument("--seed", type=int, default=0)
+    parser = parser_for(__doc__)
+    add_log_options(parser)
     options = parser.parse_args()
     try:
         rows = read_home_log(options.log)

@@ -17,9 +17,10 @@ import statistics
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, time, timedelta
 from enum import StrEnum
-from pathlib import Path
+
+from shared import add_log_options, parser_for, print_row
 
 from hearthwatch.core.alerts import AlertState
 from hearthwatch.core.errors import HearthwatchError
@@ -272,22 +273,10 @@ def median_text(minutes: Sequence[float]) -> str:
     return f"{statistics.median(minutes):.0f}" if minutes else "none"
 
 
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("log", type=Path, help="a home log")
-    parser.add_argument(
-        "--since",
-        type=date.fromisoformat,
-        help="the first day that counts (default: the log's fifteenth)",
-    )
+    parser = parser_for(__doc__)
+    add_log_options(parser)
     parser.add_argument("--runs", type=int, default=4, help="sets of collapses")
-    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     try:
         measurement = Measurement(read_home_log(options.log), options)

@@ -7,7 +7,6 @@ was enrolled without it. With --test, the test walks are judged instead. Every
 household of each size is tried, or a sample of 45 where there are more.
 """
 
-import argparse
 import random
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,6 +15,7 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+from shared import parser_for
 
 from hearthwatch.core.tables import read_table
 from hearthwatch.sensors.floor.gait import Gait
@@ -204,9 +204,7 @@ def _percentage(part: Sequence[Outcome], of: Sequence[Outcome]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--test", action="store_true")
     arguments = parser.parse_args()

@@ -6,12 +6,12 @@ The paper's methods learn from four labelled hours, as in the paper. The default
 only from the first two minutes of them, when the room is empty.
 """
 
-import argparse
 import time
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
+from shared import parser_for, print_row
 
 from hearthwatch.core.findings import Presence
 from hearthwatch.learning.task import Recording
@@ -199,9 +199,7 @@ def train_all(room, rng, device_sets, methods):
 
 
 def parse_arguments():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument(
         "--methods", nargs="+", default=["default", "paper"], choices=TASK.methods
     )
@@ -217,10 +215,6 @@ def parse_arguments():
         "--table", action="store_true", help="also the rows of the paper's Table 2"
     )
     return parser.parse_args()
-
-
-def print_row(*cells):
-    print(f"| {' | '.join(cells)} |")
 
 
 def main():

@@ -8,12 +8,12 @@ run calibrates on the start of the first file. It scores the rest of that file, 
 each of the others as if it came straight after the first.
 """
 
-import argparse
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+from shared import parser_for
 
 from hearthwatch.core.findings import Motion
 from hearthwatch.sensors.ble.calibration import DEFAULT_CALIBRATION_S, calibrate
@@ -134,9 +134,7 @@ def score_real(paths, calibration_s):
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument("--seeds", type=int, nargs="+", default=[11, 12, 13])
     parser.add_argument("--visits", type=int, default=4)
     parser.add_argument(

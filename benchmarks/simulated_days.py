@@ -14,6 +14,8 @@ import logging
 import sys
 import time
 
+from shared import parser_for, print_row
+
 from hearthwatch.cli.logs import log_to
 from hearthwatch.core.clock import DAY_S
 from hearthwatch.outputs.wording import describe
@@ -30,10 +32,6 @@ COLUMNS = (
     "Motionless: question; alarm, minutes",
     "Stirring: question; alarm, minutes",
 )
-
-
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def delays_text(outcome: Outcome) -> str:
@@ -93,9 +91,7 @@ async def main(options: argparse.Namespace) -> None:
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = parser_for(__doc__)
     for name, choices in ("--homes", Fitting), ("--scenarios", Scenario):
         every = list(choices)
         parser.add_argument(name, nargs="+", type=choices, choices=every, default=every)

@@ -78,3 +78,6 @@ def test_the_sample_dashboard_shows_an_alarm(
         bedroom_row = rows.nth(1)
         bedroom_row.get_by_text("Press").click()
         home.expect("sensor.bedroom_alert", "acknowledged")
+        home.press("bedroom_test_alarm")
+        for text in "Fall: acknowledged", "Test: alarm":
+            expect(page.get_by_text(text)).to_be_visible(timeout=MAX_WAIT_MS)

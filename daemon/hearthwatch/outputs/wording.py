@@ -33,6 +33,11 @@ REASON_TEXTS = {
 }
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves names alone."""
+    return text[:1].upper() + text[1:]
+
+
 def state_text(state: AlertState) -> str:
     match state:
         case AlertState.ALARM:

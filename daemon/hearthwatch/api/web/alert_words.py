@@ -3,15 +3,14 @@
 from hearthwatch.core.alerts import AlertInfo, AlertKind, AlertState, Reason
 from hearthwatch.core.sensors import HOME
 from hearthwatch.home.explanations import place_text
-from hearthwatch.outputs.wording import REASON_TEXTS
+from hearthwatch.outputs.wording import REASON_TEXTS, capitalised
 
 TITLES = {AlertKind.FALL: "Possible fall", AlertKind.TEST: "Test alarm"}
 PLACELESS_KINDS = (AlertKind.ABSENCE, AlertKind.TEST)
 
 
 def sentence(text: str) -> str:
-    """Unlike `capitalize`, it leaves names alone."""
-    return f"{text[:1].upper()}{text[1:]}."
+    return f"{capitalised(text)}."
 
 
 def title_of(room: str, alert: AlertInfo) -> str:

@@ -10,6 +10,7 @@ from hearthwatch.home.context import Context
 from hearthwatch.home.explanations import duration_text, place_text
 from hearthwatch.home.home import Home
 from hearthwatch.outputs.carers.settings import Resident
+from hearthwatch.outputs.wording import capitalised
 
 MAX_ROOMS_LISTED = 4
 
@@ -111,7 +112,7 @@ class AlertText:
             title=alert.kind.rules.title.lower(),
             why=why or alert.kind.rules.title.lower(),
         )
-        return text[:1].upper() + text[1:]
+        return capitalised(text)
 
     def _asked(self, alert: AlertInfo) -> str:
         current = self._home.alerts.get(alert.id)

@@ -12,7 +12,7 @@ from hearthwatch.home.home import Home
 from hearthwatch.outputs.carers.alert_text import AlertText
 from hearthwatch.outputs.carers.messages import Letter, Message, Waiting
 from hearthwatch.outputs.carers.settings import Resident
-from hearthwatch.outputs.wording import state_text
+from hearthwatch.outputs.wording import capitalised, state_text
 
 LATE_S = 10 * MINUTE_S  # a notice that has waited longer says when it is from
 MAX_GROUP_CHARACTERS = 900  # Pushover takes 1024
@@ -80,8 +80,7 @@ def title_of(room: str, about: AlertInfo | Notice) -> str:
 def _headline(alert: AlertInfo) -> str:
     if alert.state is AlertState.ACKNOWLEDGED and alert.person:
         return f"{alert.person} is {'on the way' if alert.arrives_at else 'on it'}"
-    text = state_text(alert.state)
-    return text[0].upper() + text[1:]
+    return capitalised(state_text(alert.state))
 
 
 def _group_title(faults: int, recoveries: int) -> str:
