@@ -70,7 +70,7 @@ class _KindFollower:
 
     def __init__(self) -> None:
         self._followed = MISSING
-        self._counts: Counter[int] = Counter()
+        self._kinds: list[int] = []  # of the packets since the last review
         self._next_review_t = 0.0
 
     def accepts(self, t: float, kind: int) -> bool:
@@ -78,18 +78,18 @@ class _KindFollower:
         if t >= self._next_review_t:
             self._review(kind)
             self._next_review_t = t + KIND_REVIEW_INTERVAL_S
-        self._counts[kind] += 1
+        self._kinds.append(kind)
         return kind == self._followed
 
     def _review(self, latest_kind: int) -> None:
-        if not self._counts:
+        followed_count = self._kinds.count(self._followed)
+        if not self._kinds:
             self._followed = latest_kind
-            return
-        [(most_common, highest_count)] = self._counts.most_common(1)
-        min_count = min(MIN_PACKETS_TO_KEEP_KIND, highest_count / 2)
-        if self._counts[self._followed] < min_count:
-            self._followed = most_common
-        self._counts.clear()
+        elif followed_count < MIN_PACKETS_TO_KEEP_KIND:
+            [(most_common, highest_count)] = Counter(self._kinds).most_common(1)
+            if followed_count < highest_count / 2:
+                self._followed = most_common
+        self._kinds.clear()
 
 
 class Framer:

@@ -4,8 +4,10 @@ Each record begins with three letters, a version and the number of its values. S
 recording can start at any record, and reading can go on after damage.
 """
 
+import re
 import struct
 from abc import abstractmethod
+from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -19,6 +21,8 @@ from hearthwatch.sensors.csi.records import RecordDecoder
 VERSION = 1
 START = struct.Struct("<3sBH")  # magic, version, the number of values
 START_FIELDS = [("magic", "S3"), ("version", "u1"), ("count", "<u2")]
+
+Table = NDArray[np.int8]  # a row of bytes for each record
 
 
 def is_valid_count(count: int) -> bool:
@@ -37,14 +41,12 @@ class StampedRecordDecoder(RecordDecoder):
         """Screen some records, of which there is at least one."""
 
     def feed(self, data: bytes) -> Packets:
-        records = self._split(self._tail + data)
-        if not records:
+        runs = self._split(self._tail + data)
+        if not runs:
             return Packets.none()
-        # Padding gives records of any mixture of sizes one table.
-        width = max(map(len, records))
-        padded = b"".join([record.ljust(width, b"\0") for record in records])
-        table = np.ndarray((len(records), width), np.int8, padded)
-        headers = np.ndarray(len(records), self.HEADER, padded, strides=width)
+        table = _join(runs)
+        count, width = table.shape
+        headers = np.ndarray(count, self.HEADER, table, strides=width)
 
         # The chip gives imaginary parts first, and may have spoilt its first values.
         values = table[:, self.HEADER.itemsize :]
@@ -54,10 +56,9 @@ class StampedRecordDecoder(RecordDecoder):
         parts[:, : esp32.FIRST_WORD_VALUES] = 0
         return self._packets(headers, parts.view(np.complex64)[..., None, None])
 
-    def _split(self, data: bytes) -> list[bytes]:
-        """The whole records. What may begin another is kept for later."""
-        records = []
-        header_bytes = self.HEADER.itemsize
+    def _split(self, data: bytes) -> list[Table]:
+        """The runs of whole records of one size. An unfinished one is kept."""
+        runs = []
         start = 0
         while start + START.size <= len(data):
             magic, version, count = START.unpack_from(data, start)
@@ -66,11 +67,31 @@ class StampedRecordDecoder(RecordDecoder):
                 found = data.find(self.MAGIC, start + 1)
                 start = found if found >= 0 else len(data) - len(self.MAGIC) + 1
                 continue
-            end = start + header_bytes + count
-            if end > len(data):
+            size = self.HEADER.itemsize + count
+            run = _run_pattern(magic, count, size).match(data, start)
+            if run is None:
                 break
-            records.append(data[start:end])
+            runs.append(np.frombuffer(run.group(), np.int8).reshape(-1, size))
             self._in_sync = True
-            start = end
+            start = run.end()
         self._tail = data[start:]
-        return records
+        return runs
+
+
+@cache
+def _run_pattern(magic: bytes, count: int, size: int) -> re.Pattern[bytes]:
+    """Matches consecutive whole records that have this many values."""
+    start = re.escape(START.pack(magic, VERSION, count))
+    return re.compile(b"(?:%b.{%d})++" % (start, size - START.size), re.DOTALL)
+
+
+def _join(runs: list[Table]) -> Table:
+    """One table, in which shorter records are padded with zeros."""
+    width = max(run.shape[1] for run in runs)
+    table = np.zeros((sum(map(len, runs)), width), np.int8)
+    row = 0
+    for run in runs:
+        count, size = run.shape
+        table[row : row + count, :size] = run
+        row += count
+    return table

@@ -62,7 +62,7 @@ class Changes:
         rows[:, :DISTANCE_COUNT] = band_distances(
             self._amplitudes.extend(amplitudes, received),
             self._products.extend(products, received),
-            max_lags.clip(min=0),
+            np.maximum(max_lags, 0),
         )
         rows[in_long_gap] = 0
         rows = _join_and_fill(self._last_row, rows, valid=measured | in_long_gap)[1:]

@@ -60,9 +60,8 @@ def band_distances(
     product_similarity = best_quarter_turn.sum(axis=0)
     shape_similarity = np.abs(by_pair).sum(axis=0)
 
-    similarities = np.stack(
-        [amplitude_similarity, product_similarity, shape_similarity], axis=1
-    )
+    measures = [amplitude_similarity, product_similarity, shape_similarity]
+    similarities = np.array(measures).swapaxes(0, 1)
     by_lag = 2 - 2 * similarities  # the squared distance between two unit vectors
     by_band = np.minimum.reduceat(by_lag, BAND_FIRST_LAGS - 1, axis=2)
     positive: Floats = np.maximum(by_band, _EPSILON)
@@ -77,7 +76,7 @@ def _lengths(vectors: NDArray[Any]) -> Floats:
 
 def _antenna_products(by_antenna: NDArray[Any]) -> NDArray[np.complex64]:
     """Each antenna times its neighbour's conjugate, in which their phase cancels."""
-    neighbours = np.roll(by_antenna, 1, axis=1)
+    neighbours = by_antenna.take(np.arange(by_antenna.shape[1]) - 1, axis=1)
     products = np.ascontiguousarray(by_antenna * neighbours.conj())
     # An antenna whose neighbours are absent has only itself to pair with.
     unpaired = ~products.any(axis=(1, 2))
@@ -111,4 +110,4 @@ def _inner_products(vectors: NDArray[Any], lags: NDArray[np.int64]) -> NDArray[A
     frames = np.arange(frame_count)[:, None]
     place_in_window = MAX_LAG_FRAMES + frames % HOP_FRAMES
     wanted_pairs = frames * window_frames + place_in_window - lags
-    return np.take(all_pairs.reshape(part_count, -1), wanted_pairs, axis=1)
+    return np.asarray(all_pairs.reshape(part_count, -1).take(wanted_pairs, axis=1))
