@@ -2,13 +2,15 @@ import numpy as np
 import pytest
 
 from hearthwatch.app.sensor_runner import SensorRunner
-from hearthwatch.core.findings import Fall
+from hearthwatch.core.findings import Fall, Motion
 from hearthwatch.core.pipeline import Detector, Wire
 from hearthwatch.core.sensors import SensorId
 from hearthwatch.sensors.csi.formats import ESP32, INTEL5300, NEXMON
 from hearthwatch.sensors.csi.sensor import CSI
 from hearthwatch.sensors.sensor_type import SensorSetup
 from scenes import CSI_RECORD_BYTES, csi, esp32_lines
+
+PACKET_INTERVAL_S = 0.05
 
 
 class Fragile(Detector):
@@ -100,5 +102,54 @@ def test_a_radio_that_repeats_one_packet_is_offline_until_it_measures_again():
     assert "repeats one packet" in radio.problem_after(frozen[60:300], 0.05)
     radio.problem_after(lines[300:], 0.05)
     assert "repeats" not in str(radio.runner.problem)
-    radio.problem_after([b""], 0.5)  # the last packets may be held for so long
+    radio.problem_after([b""], 1.1)  # the last packets may be held for so long
     assert radio.runner.sample_count > 155
+
+
+def play(radio, log, can_wait=True):
+    """Send it in real time. Returns each batch, with the time when it was processed."""
+    batches = []
+    packets = [
+        log[start : start + CSI_RECORD_BYTES]
+        for start in range(0, len(log), CSI_RECORD_BYTES)
+    ]
+    radio.now = -PACKET_INTERVAL_S
+    with radio.runner.tapped(lambda each: batches.append((radio.now, each)), can_wait):
+        radio.problem_after(packets, PACKET_INTERVAL_S)
+    return batches
+
+
+def delays_of(finding_type, batches):
+    return [
+        now - finding.t
+        for now, batch in batches
+        for finding in batch.findings
+        if isinstance(finding, finding_type)
+    ]
+
+
+def test_a_quiet_room_is_processed_once_a_second_unless_somebody_watches_it():
+    log = csi(("empty", 60))
+    assert len(play(Radio(INTEL5300), log)) < 66
+    assert len(play(Radio(INTEL5300), log, can_wait=False)) >= 120
+
+
+@pytest.mark.parametrize("quiet_s", [20, 20.25, 20.5, 20.75])
+def test_a_fall_in_a_quiet_room_is_not_held_back_and_motion_only_briefly(quiet_s):
+    batches = play(Radio(INTEL5300), csi(("still", quiet_s), ("fall", 9), seed=1))
+    [fall_delay_s] = delays_of(Fall, batches)
+    assert fall_delay_s < PACKET_INTERVAL_S
+    assert max(delays_of(Motion, batches)) < 0.7
+
+
+def test_bytes_that_are_stamped_on_arrival_are_never_left_unread():
+    class StampingWire(Wire):
+        pass
+
+    radio = Radio(INTEL5300)
+    play(radio, csi(("empty", 1)))
+    [inlet] = radio.runner.inlets
+    radio.now = radio.runner.last_sample_at
+    assert inlet.slack_s() > 0.5
+    inlet.wire = StampingWire()
+    assert inlet.slack_s() == 0

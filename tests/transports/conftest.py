@@ -27,6 +27,9 @@ class RecordingSink:
     def receive(self, data):
         self.blocks.append(data)
 
+    def slack_s(self):
+        return 0
+
     def lost(self, reason):
         self.loss_reasons.append(reason)
 

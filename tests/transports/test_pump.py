@@ -1,3 +1,4 @@
+import asyncio
 import os
 import time
 
@@ -7,6 +8,7 @@ from hearthwatch.transports.pump import (
     MAX_BLOCK_BYTES,
     MAX_WORK_PER_BLOCK_S,
     MIN_BLOCK_BYTES,
+    Channel,
     pump,
 )
 
@@ -42,3 +44,23 @@ async def test_a_sinks_error_is_raised(pipe, sink):
     sink.receive = fail
     with pytest.raises(RuntimeError, match="the sink failed"):
         await pump(pipe, sink)
+
+
+@pytest.mark.parametrize(
+    ("channel", "blocks"),
+    [(Channel.STREAM, [b"a", b"bc"]), (Channel.SERIAL, [b"a", b"b", b"c"])],
+)
+async def test_only_a_stream_is_left_unread_while_the_sink_has_slack(
+    sink, channel, blocks
+):
+    reading_end, writing_end = os.pipe2(os.O_NONBLOCK)
+    sink.slack_s = lambda: 0.5
+    pumping = asyncio.create_task(pump(reading_end, sink, channel))
+    for byte in (b"a", b"b", b"c"):
+        os.write(writing_end, byte)
+        for _ in range(5):  # enough turns of the loop for a read
+            await asyncio.sleep(0)
+    os.close(writing_end)
+    await pumping
+    os.close(reading_end)
+    assert sink.blocks == blocks

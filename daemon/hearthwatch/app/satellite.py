@@ -35,6 +35,9 @@ class Satellite:
         if len(self._batch) < MAX_BATCH_BYTES:
             self._batch += data
 
+    def slack_s(self) -> float:
+        return 0
+
     def lost(self, reason: str) -> None:
         log.warning("scanner offline", reason=reason)
 

@@ -18,7 +18,7 @@ from hearthwatch.sensors.sources import Source
 
 FAILURE_SHOWN_S = 5.0  # how long a sensor stays offline after its detector has raised
 SAFE_SHARE_OF_SLACK = 0.98
-MAX_HELD_BYTES = 32_768
+MAX_HELD_BYTES = 48_000  # so that they could also wait in a FIFO
 MAX_DROPS_IN_A_ROW = 50  # beyond this, the data counts as unreadable
 # So does data that gives no sample for this long, or in this many bytes.
 MAX_FRUITLESS_S = 2.0
@@ -51,6 +51,10 @@ class Inlet:
 
     def receive(self, data: bytes) -> None:
         self._runner.feed(self.wire.transcribe(data, self._runner.now()))
+
+    def slack_s(self) -> float:
+        # Any other wire may stamp the bytes with their time of arrival.
+        return self._runner.holding_s() if type(self.wire) is Wire else 0
 
     def lost(self, reason: str) -> None:
         self.problem = reason
@@ -100,6 +104,7 @@ class SensorRunner:
         setup.prepare_decoder(self._decoder)
         self._decoder.feed(self.header)
         self._taps: list[Tap] = []
+        self._prompt_tap_count = 0
         self._failure: _Failure | None = None
         self._held = b""
         self._hold_until = 0.0
@@ -145,12 +150,15 @@ class SensorRunner:
         return None if self.problem else self._detector.sight()
 
     @contextmanager
-    def tapped(self, tap: Tap) -> Iterator[None]:
+    def tapped(self, tap: Tap, can_wait: bool = False) -> Iterator[None]:
+        prompt_taps = 0 if can_wait else 1
         self._taps.append(tap)
+        self._prompt_tap_count += prompt_taps
         try:
             yield
         finally:
             self._taps.remove(tap)
+            self._prompt_tap_count -= prompt_taps
 
     def take_over_from(self, old: "SensorRunner") -> None:
         """Carry on with a stream that stays open, whose header will not come again."""
@@ -179,6 +187,10 @@ class SensorRunner:
         self._held += data
         if len(self._held) >= self._hold_bytes or self.now() >= self._hold_until:
             self._process_held_bytes()
+
+    def holding_s(self) -> float:
+        """For how much longer new bytes would only be held."""
+        return self._hold_until - self.now()
 
     def end_of_stream(self) -> None:
         self._process_held_bytes()
@@ -268,13 +280,16 @@ class SensorRunner:
 
     def _plan_holding(self, byte_count: int, stream_seconds: float) -> None:
         """Limit it by time, in case packets are lost, and by size, for a burst."""
-        slack = SAFE_SHARE_OF_SLACK * self._detector.slack_s
-        self._hold_until = self.last_sample_at + slack
-        if stream_seconds:
-            bytes_per_s = byte_count / stream_seconds
-            self._hold_bytes = min(MAX_HELD_BYTES, bytes_per_s * slack)
-        else:
-            self._hold_bytes = 0
+        if stream_seconds <= 0:
+            self._hold_until = self.last_sample_at
+            return
+        slack_s = self._detector.slack_s
+        if self._prompt_tap_count == 0:
+            slack_s += self._detector.spare_s
+        bytes_per_s = byte_count / stream_seconds
+        hold_s = min(SAFE_SHARE_OF_SLACK * slack_s, MAX_HELD_BYTES / bytes_per_s)
+        self._hold_until = self.last_sample_at + hold_s
+        self._hold_bytes = bytes_per_s * hold_s
 
     def _pass_to_taps(self, batch: Batch) -> None:
         for tap in tuple(self._taps):

@@ -51,6 +51,9 @@ class _Feed:
         for inlet in self._inlets:
             inlet.receive(data)
 
+    def slack_s(self) -> float:
+        return min([inlet.slack_s() for inlet in self._inlets], default=0)
+
     def lost(self, reason: str) -> None:
         self._problem = reason
         for inlet in self._inlets:

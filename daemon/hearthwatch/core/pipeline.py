@@ -113,6 +113,8 @@ class Detector(ABC, Generic[S]):
     blind = ""
     # How much more of the stream can be buffered without making a finding late.
     slack_s = 0.0
+    # How much longer it can be buffered, because no finding that may come is urgent.
+    spare_s = 0.0
     # How long a silence is a fault now, for a kind of sensor that has no fixed limit.
     max_silence_s: float | None = None
 

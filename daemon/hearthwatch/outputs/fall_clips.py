@@ -77,7 +77,7 @@ class FallClips:
             return
         for sensor in sensors:
             recent = earlier.get(sensor) or _RecentData(sensor)
-            self._taps.enter_context(sensor.tapped(recent.add))
+            self._taps.enter_context(sensor.tapped(recent.add, can_wait=True))
             self._recent[sensor] = recent
 
     def handle_event(self, event: Event) -> None:

@@ -41,8 +41,8 @@ class LiveSensor(Protocol):
     def now(self) -> float:
         """The daemon's steady seconds."""
 
-    def tapped(self, tap: Tap) -> AbstractContextManager[None]:
-        """Pass a copy of each batch to `tap`."""
+    def tapped(self, tap: Tap, can_wait: bool = False) -> AbstractContextManager[None]:
+        """Pass a copy of each batch to `tap`. If it can wait, they come less often."""
 
     def renew_detector(self) -> None: ...
 

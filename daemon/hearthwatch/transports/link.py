@@ -19,6 +19,9 @@ class Sink(Protocol):
     def receive(self, data: bytes) -> None: ...
     def lost(self, reason: str) -> None: ...
 
+    def slack_s(self) -> float:
+        """For how long it has no use for more bytes, so that they can wait unread."""
+
 
 # Opens a source and passes its bytes to a sink. Returns or raises when the source ends.
 Transport = Callable[[Sink], Awaitable[None]]
@@ -85,6 +88,9 @@ class OpenOnFirstData:
             self._sink.opened()
         self._sink.receive(data)
 
+    def slack_s(self) -> float:
+        return self._sink.slack_s()
+
     def lost(self, reason: str) -> None:
         self._is_waiting = False
         self._sink.lost(reason)
@@ -112,6 +118,9 @@ class SilenceMeter:
     def receive(self, data: bytes) -> None:
         self.received_at = time.monotonic()
         self._sink.receive(data)
+
+    def slack_s(self) -> float:
+        return self._sink.slack_s()
 
     def lost(self, reason: str) -> None:
         self._opened_at = None

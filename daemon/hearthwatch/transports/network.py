@@ -12,7 +12,7 @@ from hearthwatch.transports.link import (
     Sink,
     run_while,
 )
-from hearthwatch.transports.pump import MAX_BLOCK_BYTES, pump
+from hearthwatch.transports.pump import MAX_BLOCK_BYTES, Channel, pump
 
 CONNECT_TIMEOUT_S = 10
 MAX_WAITING_SENDERS = 4
@@ -165,4 +165,4 @@ async def _read_stream(connection: socket.socket, sink: Sink) -> None:
 async def _read_datagrams(receiver: socket.socket, sink: Sink) -> None:
     receiver.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, DATAGRAM_BUFFER_BYTES)
     sink.opened()
-    await pump(receiver.fileno(), sink, datagrams=True)
+    await pump(receiver.fileno(), sink, Channel.DATAGRAMS)

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import time
+from enum import Enum, auto
 
 from hearthwatch.transports.link import Sink
 
@@ -12,20 +13,32 @@ MAX_BYTES_PER_S = 4_000_000
 # Blocks that take longer are made smaller, so that a flood cannot delay other sources.
 MAX_WORK_PER_BLOCK_S = 0.002
 
+# Waking for each small read would cost more than its use. So after one, the kernel
+# keeps what comes until just before the sink needs it.
+MAX_SMALL_READ_BYTES = 2048
+EARLY_WAKE_S = 0.02
+MIN_REST_S = 0.1
 
-async def pump(descriptor: int, sink: Sink, datagrams: bool = False) -> None:
-    """Pass what a non-blocking descriptor gives to a sink, until the stream ends.
 
-    With `datagrams`, each read is one whole message, and an empty one is not the end.
-    """
-    await _Pump(descriptor, sink, datagrams).run()
+class Channel(Enum):
+    """What a descriptor reads from."""
+
+    STREAM = auto()  # a FIFO or TCP, whose bytes can wait unread
+    SERIAL = auto()  # its small buffer would overflow
+    DATAGRAMS = auto()  # each read is one message, and an empty one is not the end
+
+
+async def pump(descriptor: int, sink: Sink, channel: Channel = Channel.STREAM) -> None:
+    """Pass what a non-blocking descriptor gives to a sink, until the stream ends."""
+    await _Pump(descriptor, sink, channel).run()
 
 
 class _Pump:
-    def __init__(self, descriptor: int, sink: Sink, datagrams: bool) -> None:
+    def __init__(self, descriptor: int, sink: Sink, channel: Channel) -> None:
         self._descriptor = descriptor
         self._sink = sink
-        self._is_stream = not datagrams
+        self._is_stream = channel is not Channel.DATAGRAMS
+        self._can_rest = channel is Channel.STREAM
         self._block_bytes = MAX_BLOCK_BYTES
         self._loop = asyncio.get_running_loop()
         self._ended: asyncio.Future[None] = self._loop.create_future()
@@ -70,6 +83,10 @@ class _Pump:
             self._adjust_block_size(work_s)
             # Pausing for as long as the work took leaves time for the other rooms.
             self._pause(max(work_s, len(data) / MAX_BYTES_PER_S))
+        elif self._can_rest and len(data) <= MAX_SMALL_READ_BYTES:
+            rest_s = self._sink.slack_s() - EARLY_WAKE_S
+            if rest_s >= MIN_REST_S:
+                self._pause(rest_s)
 
     def _adjust_block_size(self, work_s: float) -> None:
         if work_s > MAX_WORK_PER_BLOCK_S:

@@ -31,6 +31,9 @@ GARBLED = "too many packets are damaged to tell a fall: check the radio and its 
 STALE_HOPS = 4
 STALE_ACTIVITY_HOPS = 10
 
+# Two hops cost little more than one. So unless a fall may come, one waits for the next.
+SPARE_S = (HOP_FRAMES + 2) / FRAMES_PER_S
+
 
 def shipped_model(radio: str) -> Model | None:
     """The fall model that comes with Hearthwatch for this radio, if there is one."""
@@ -116,6 +119,8 @@ class CsiDetector(Detector[Packets]):
         if len(self._recent_hops) == RATE_WINDOW_HOPS:
             measured = sum(hop.measured_frames for hop in self._recent_hops)
             self.blind = TOO_FEW_PACKETS if self._are_too_few(measured) else ""
+        fall_may_come = Fall in self.provides and not self._is_quiet(hops[-1].t)
+        self.spare_s = 0 if fall_may_come else SPARE_S
         return findings
 
     def _refresh_activity(self, hop: Hop, findings: list[Finding]) -> list[Finding]:
@@ -137,7 +142,7 @@ class CsiDetector(Detector[Packets]):
         self._recent_hops.append(hop)
         if hop.movement.stirred:
             self._last_stir_t = hop.t
-        room_is_quiet = hop.t - self._last_stir_t > MAX_FALL_DELAY_S
+        room_is_quiet = self._is_quiet(hop.t)
 
         findings: list[Finding] = []
         while pending and pending[0].t <= hop.t:
@@ -149,6 +154,9 @@ class CsiDetector(Detector[Packets]):
         if self._steady_walk.end_hop(has_packets=hop.measured_frames > 0):
             findings.append(SteadyWalk(hop.t))
         return findings
+
+    def _is_quiet(self, t: float) -> bool:
+        return t - self._last_stir_t > MAX_FALL_DELAY_S
 
     def _are_too_few(self, frame_count: int) -> bool:
         """Whether so many frames are too few for the recent hops."""
