@@ -11,7 +11,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from hearthwatch.api.reloading import ask_for_reload
+from hearthwatch.api.reload_socket import ask_for_reload
 from hearthwatch.core.errors import HearthwatchError
 from parts import Mosquitto, Subscriber, free_port, listening, pour, until
 from scenes import csi, csi_room, fall

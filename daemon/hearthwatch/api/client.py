@@ -7,15 +7,18 @@ import socket
 import struct
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import aiohttp
 from pydantic import TypeAdapter
 
 from hearthwatch.api.socket import socket_path
-from hearthwatch.app.settings import Settings
 from hearthwatch.app.status import HomeStatus, RoutineStatus
 from hearthwatch.core.errors import HearthwatchError
+
+if TYPE_CHECKING:
+    from hearthwatch.app.settings import Settings
 
 _STATUS = TypeAdapter(HomeStatus)
 
@@ -59,24 +62,28 @@ class Client:
 
 
 @asynccontextmanager
-async def connect(
-    settings: Settings, or_open_sensors: bool = True
-) -> AsyncIterator[Client]:
+async def connect_to_running(state_dir: Path) -> AsyncIterator[Client]:
+    async with AsyncExitStack() as stack:
+        path = await _find_running_daemon(state_dir, stack)
+        if path is None:
+            raise NotRunningError("the daemon is not running")
+        async with _open_session(path) as session:
+            yield Client(session, daemon_is_running=True)
+
+
+@asynccontextmanager
+async def connect(settings: "Settings") -> AsyncIterator[Client]:
     """Connect to the running daemon, or else to one that lasts for this command."""
     async with AsyncExitStack() as stack:
-        path = await _find_running_daemon(settings, stack)
+        path = await _find_running_daemon(settings.state_dir, stack)
         is_running = path is not None
         if path is None:
-            if not or_open_sensors:
-                raise NotRunningError("the daemon is not running")
             path = await _start_stand_in(settings, stack)
-        session = aiohttp.ClientSession(
-            connector=aiohttp.UnixConnector(path), timeout=aiohttp.ClientTimeout()
-        )
-        yield Client(await stack.enter_async_context(session), is_running)
+        async with _open_session(path) as session:
+            yield Client(session, is_running)
 
 
-def request_reload(settings: Settings) -> None:
+def request_reload(settings: "Settings") -> None:
     """Have the running daemon, if there is one, read its settings again."""
     credentials = struct.Struct("iII")
     with (
@@ -94,12 +101,18 @@ def request_reload(settings: Settings) -> None:
         os.kill(pid, signal.SIGHUP)
 
 
-async def _find_running_daemon(settings: Settings, stack: AsyncExitStack) -> str | None:
+def _open_session(path: str) -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        connector=aiohttp.UnixConnector(path), timeout=aiohttp.ClientTimeout()
+    )
+
+
+async def _find_running_daemon(state_dir: Path, stack: AsyncExitStack) -> str | None:
     try:
-        path = stack.enter_context(socket_path(settings.state_dir))
+        path = stack.enter_context(socket_path(state_dir))
         _, writer = await asyncio.open_unix_connection(path)
     except PermissionError:
-        message = f"{settings.state_dir} belongs to the service: run this with sudo"
+        message = f"{state_dir} belongs to the service: run this with sudo"
         raise HearthwatchError(message) from None
     except (FileNotFoundError, ConnectionRefusedError):
         return None
@@ -107,7 +120,7 @@ async def _find_running_daemon(settings: Settings, stack: AsyncExitStack) -> str
     return path
 
 
-async def _start_stand_in(settings: Settings, stack: AsyncExitStack) -> str:
+async def _start_stand_in(settings: "Settings", stack: AsyncExitStack) -> str:
     from hearthwatch.api.service import stand_in  # most commands need none of this
 
     # A daemon whose socket is broken still holds its lock, and then this raises:

@@ -1,8 +1,4 @@
-"""Requests to reload the settings, and the socket on which their outcome is told.
-
-A signal has no answer, so `systemctl reload` uses the socket. It is in systemd's
-runtime folder, because the state folder cannot be found when the settings are wrong.
-"""
+"""Requests to reload the settings, and telling their outcome."""
 
 import asyncio
 import os
@@ -12,13 +8,10 @@ from pathlib import Path
 
 import structlog
 
+from hearthwatch.api.reload_socket import FAILURE, SOCKET_NAME, SUCCESS
 from hearthwatch.app.settings import Settings, load_settings
 from hearthwatch.core.errors import HearthwatchError
 from hearthwatch.transports.link import reason_for
-
-SOCKET_NAME = "reload.sock"
-SUCCESS = "reloaded the settings"
-FAILURE = "the settings were not reloaded"
 
 log = structlog.get_logger()
 
@@ -92,16 +85,3 @@ class Reloader:
             return f"reloading failed with {type(error).__name__}"
         log.info(SUCCESS)
         return None
-
-
-async def ask_for_reload(folder: Path) -> None:
-    """Have the daemon with this runtime folder reload, and raise unless it does."""
-    try:
-        reader, writer = await asyncio.open_unix_connection(folder / SOCKET_NAME)
-    except OSError as error:
-        reason = f"no daemon answers in {folder} ({reason_for(error)})"
-        raise HearthwatchError(f"{FAILURE}: {reason}") from None
-    with closing(writer):
-        answer = (await reader.read()).decode()
-    if answer != SUCCESS:
-        raise HearthwatchError(answer or f"{FAILURE}: the daemon stopped")

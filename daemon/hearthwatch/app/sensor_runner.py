@@ -10,8 +10,8 @@ import structlog
 from hearthwatch.app.data_flow import DataFlow
 from hearthwatch.core.findings import Fall, Finding, Motion
 from hearthwatch.core.formats import Format
-from hearthwatch.core.pipeline import FallVerdict, Samples, Sight, Wire
-from hearthwatch.core.sensors import SensorId, SensorInfo
+from hearthwatch.core.pipeline import FallVerdict, Samples, Wire
+from hearthwatch.core.sensors import SensorId, SensorInfo, Sight
 from hearthwatch.sensors.live import Batch, Tap
 from hearthwatch.sensors.sensor_type import SensorSetup, SensorType
 from hearthwatch.sensors.sources import Source

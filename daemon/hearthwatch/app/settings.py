@@ -1,6 +1,5 @@
 """The settings: a TOML file, with overrides from the environment."""
 
-import os
 import tomllib
 from collections import defaultdict
 from pathlib import Path
@@ -9,12 +8,10 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import (
-    BaseSettings,
-    EnvSettingsSource,
-    SettingsConfigDict,
     SettingsError,
 )
 
+from hearthwatch.app.given_settings import Variables, default_state_dir, read_given
 from hearthwatch.app.room_settings import ConfiguredSensor, RoomName, RoomSettings
 from hearthwatch.core.errors import HearthwatchError
 from hearthwatch.core.sensors import SensorId, SensorInfo
@@ -67,13 +64,8 @@ class WebSettings(Section):
         return self
 
 
-def _default_state_dir() -> Path:
-    folder = os.environ.get("STATE_DIRECTORY", "~/.local/state/hearthwatch")
-    return Path(folder).expanduser()
-
-
 class Settings(Section):
-    state_dir: LocalPath = Field(default_factory=_default_state_dir)
+    state_dir: LocalPath = Field(default_factory=default_state_dir)
     time_zone: ZoneInfo | None = None
     history_days: Duration = 180
     mqtt: MqttSettings | None = None
@@ -152,30 +144,10 @@ class Settings(Section):
         return self
 
 
-class _Environment(BaseSettings, Settings):
-    """Tells pydantic-settings how variables are named."""
-
-    model_config = SettingsConfigDict(
-        env_prefix="HEARTHWATCH_", env_nested_delimiter="__"
-    )
+class _AllVariables(Variables, Settings):
+    model_config = Variables.model_config
     # Untyped, because a room's sections are not fields that it could look up.
     rooms: dict[str, Any] = Field(default_factory=dict)
-
-
-def _overlay(base: Any, overrides: Any) -> Any:
-    if isinstance(base, list) and isinstance(overrides, dict):
-        # A list's entries are numbered from 0, as in HEARTHWATCH_CARERS__0__URL.
-        numbered = {str(number): entry for number, entry in enumerate(base)}
-        return list(_overlay(numbered, overrides).values())
-    if not (isinstance(base, dict) and isinstance(overrides, dict)):
-        return overrides
-    # The names of variables have no letter case, and the names of rooms do.
-    spellings = {key.lower(): key for key in base}
-    merged = dict(base)
-    for key, value in overrides.items():
-        own_key = spellings.get(key, key)
-        merged[own_key] = _overlay(base.get(own_key), value)
-    return merged
 
 
 def load_settings(path: Path) -> Settings:
@@ -185,9 +157,7 @@ def load_settings(path: Path) -> Settings:
 def parse_settings(text: str, path: Path) -> Settings:
     """The settings that the file at `path` would give if it held this text."""
     try:
-        from_file = tomllib.loads(text)
-        from_environment = EnvSettingsSource(_Environment)()
-        given = _overlay(from_file, from_environment)
+        given = read_given(text, _AllVariables)
         return Settings.model_validate(given, context={"folder": path.resolve().parent})
     except tomllib.TOMLDecodeError as error:
         raise HearthwatchError(f"{path} is not valid TOML: {error}") from None
@@ -195,17 +165,6 @@ def parse_settings(text: str, path: Path) -> Settings:
         raise HearthwatchError(f"a HEARTHWATCH_ variable is wrong: {error}") from None
     except ValidationError as error:
         raise HearthwatchError(f"{path}: {_explain(error)}") from None
-
-
-def state_dir_in(text: str, path: Path) -> Path:
-    """The same as `parse_settings(...).state_dir`, but the rest need not be valid."""
-    try:
-        given = _overlay(tomllib.loads(text), EnvSettingsSource(_Environment)())
-    except (tomllib.TOMLDecodeError, SettingsError) as error:
-        raise HearthwatchError(f"{path} cannot be read: {error}") from None
-    if "state_dir" not in given:
-        return _default_state_dir()
-    return path.resolve().parent / Path(str(given["state_dir"])).expanduser()
 
 
 def _explain(error: ValidationError) -> str:

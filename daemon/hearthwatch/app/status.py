@@ -10,7 +10,7 @@ from hearthwatch.core.alerts import AlertInfo
 from hearthwatch.core.clock import iso
 from hearthwatch.core.events import Location, WizardKind, WizardPhase
 from hearthwatch.core.notices import Interest
-from hearthwatch.core.pipeline import Sight
+from hearthwatch.core.sensors import Sight
 from hearthwatch.home.watch.layout import RoomKind
 from hearthwatch.home.watch.outlook import StillnessLimit
 from hearthwatch.outputs.carers.deliveries import Delivery

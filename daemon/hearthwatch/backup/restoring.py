@@ -10,8 +10,8 @@ from pathlib import Path
 import tomlkit
 
 from hearthwatch.api.socket import socket_path
+from hearthwatch.app.given_settings import state_dir_in
 from hearthwatch.app.restored import mark_as_restored
-from hearthwatch.app.settings import state_dir_in
 from hearthwatch.backup.archive import ENVIRONMENT_NAME, Archive, Part
 from hearthwatch.backup.folders import REPLACED_PREFIX, UNPACKING_PREFIX, is_left_out
 from hearthwatch.backup.users import User, acting_as

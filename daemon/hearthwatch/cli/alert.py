@@ -7,10 +7,9 @@ from pathlib import Path
 
 import click
 
-from hearthwatch.api.client import Client, connect
-from hearthwatch.app.settings import Settings
+from hearthwatch.api.client import Client, connect_to_running
 from hearthwatch.app.status import AlertStatus, HomeStatus
-from hearthwatch.cli.installation import load_as_service
+from hearthwatch.cli.installation import state_dir_as_service
 from hearthwatch.cli.options import config_option
 from hearthwatch.cli.stopping import run_until_stopped
 from hearthwatch.core.commands import Command
@@ -49,17 +48,19 @@ def alert(
     An answer needs ROOM only if alerts are open in several rooms.
     """
     details = {"until": until, "by": by, "minutes": minutes}
-    run_until_stopped(_run(load_as_service(config), command, room, alert_id, details))
+    run_until_stopped(
+        _run(state_dir_as_service(config), command, room, alert_id, details)
+    )
 
 
 async def _run(
-    settings: Settings,
+    state_dir: Path,
     command: str | None,
     room: str | None,
     alert_id: str | None,
     details: Mapping[str, object],
 ) -> None:
-    async with connect(settings, or_open_sensors=False) as client:
+    async with connect_to_running(state_dir) as client:
         if command:
             status = await client.status()
             alerts = (

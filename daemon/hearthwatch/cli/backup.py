@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from hearthwatch.api.socket import socket_path
-from hearthwatch.app.settings import state_dir_in
+from hearthwatch.app.given_settings import state_dir_in
 from hearthwatch.backup.archive import ENVIRONMENT_NAME, Archive, Part, open_archive
 from hearthwatch.backup.making import make_backup
 from hearthwatch.backup.restoring import MEGABYTE, Destination, restore_backup

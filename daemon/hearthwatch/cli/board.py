@@ -1,4 +1,4 @@
-"""The `board` commands, which set up ESP32 boards with our firmware."""
+"""The `board` commands that set up ESP32 boards with our firmware."""
 
 import asyncio
 import secrets
@@ -42,12 +42,7 @@ wait_option = click.option(
 )
 
 
-@click.group()
-def board() -> None:
-    """Set up ESP32 boards, which watch a room and report over the WiFi."""
-
-
-@board.command()
+@click.command()
 @click.argument("room")
 @config_option
 @port_option
@@ -117,7 +112,7 @@ def add(
     _wait_for_data(config, name, wait)
 
 
-@board.command()
+@click.command()
 @config_option
 @port_option
 @click.option("--wifi", help="A network to join from now on. It asks for the password.")
@@ -153,16 +148,7 @@ def update(
     _wait_for_data(config, name, wait)
 
 
-@board.command("list")
-@config_option
-def list_boards(config: Path) -> None:
-    """Show how each board is doing, and any other that is heard."""
-    status = asyncio.run(watching.read_status(load_as_service(config)))
-    lines = list(watching.describe(status))
-    click.echo("\n".join(lines) or "There are no boards.")
-
-
-@board.command()
+@click.command()
 @click.argument("name")
 @config_option
 def remove(name: str, config: Path) -> None:

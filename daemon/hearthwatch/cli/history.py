@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from hearthwatch.api.client import NotRunningError, connect
+from hearthwatch.api.client import NotRunningError, connect_to_running
 from hearthwatch.app.past import read_log
 from hearthwatch.app.settings import Settings
 from hearthwatch.cli.installation import load_as_service
@@ -99,7 +99,7 @@ def history(
 
 async def have_daemon_flush(settings: Settings) -> None:
     with suppress(NotRunningError):
-        async with connect(settings, or_open_sensors=False) as client:
+        async with connect_to_running(settings.state_dir) as client:
             await client.act("flush_history")
 
 

@@ -8,17 +8,21 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from hearthwatch.app.settings import Settings, load_settings
+from hearthwatch.app.given_settings import state_dir_in
 from hearthwatch.cli.environment_file import parse_environment_file
 from hearthwatch.core.errors import HearthwatchError
+from hearthwatch.core.tables import read_text
+
+if TYPE_CHECKING:
+    from hearthwatch.app.settings import Settings
 
 # These match the files in systemd/.
 SERVICE_USER = "hearthwatch"
 SETTINGS_FOLDER = Path("/etc/hearthwatch")
 ENVIRONMENT_FILE = SETTINGS_FOLDER / "environment"
 STATE_FOLDER = Path("/var/lib/hearthwatch")
-RUNTIME_FOLDER = Path("/run/hearthwatch")
 
 ROOT_UID = 0
 
@@ -29,25 +33,44 @@ def is_for_service(config: Path) -> bool:
     return in_its_folder and _service_user() is not None
 
 
-def load_with_service_environment(config: Path) -> Settings:
+def load_with_service_environment(config: Path) -> "Settings":
     """Load the settings. If they are the service's, use its variables too."""
-    if is_for_service(config):
-        adopt_variables(ENVIRONMENT_FILE)
-        adopt_state_folder()
+    # It loads every kind of sensor, which commands that only ask the daemon never do.
+    from hearthwatch.app.settings import load_settings
+
+    _adopt_service_environment(config)
     return load_settings(config)
 
 
-def load_as_service(config: Path) -> Settings:
+def load_as_service(config: Path) -> "Settings":
     """Load the settings. If they use the service's files, root then becomes its user.
 
     So the command can open only what the service can, and all that it creates is the
     service's own. There is no way back to root.
     """
     settings = load_with_service_environment(config)
-    user = user_to_act_as(config, settings.state_dir)
+    _act_as_service(config, settings.state_dir)
+    return settings
+
+
+def state_dir_as_service(config: Path) -> Path:
+    """Like `load_as_service(config).state_dir`, but quick, as it checks nothing."""
+    _adopt_service_environment(config)
+    state_dir = state_dir_in(read_text(config), config)
+    _act_as_service(config, state_dir)
+    return state_dir
+
+
+def _adopt_service_environment(config: Path) -> None:
+    if is_for_service(config):
+        adopt_variables(ENVIRONMENT_FILE)
+        adopt_state_folder()
+
+
+def _act_as_service(config: Path, state_dir: Path) -> None:
+    user = user_to_act_as(config, state_dir)
     if user is not None:
         _become(user)
-    return settings
 
 
 def user_to_act_as(config: Path, state_dir: Path) -> pwd.struct_passwd | None:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hearthwatch.cli.options import FILE, FOLDER, NEW_FILE, format_option, layout_option
+from hearthwatch.cli.format_option import format_option
+from hearthwatch.cli.options import FILE, FOLDER, NEW_FILE, layout_option
 from hearthwatch.core.errors import HearthwatchError
 from hearthwatch.learning import training
 from hearthwatch.learning.splits import make_folds

@@ -1,35 +1,34 @@
 """The entry point of the `hearthwatch` command."""
 
-import importlib
 import os
 import sys
 
 import click
 
+from hearthwatch.cli.lazy_group import LazyGroup
 from hearthwatch.cli.logs import log_to
 from hearthwatch.core.errors import HearthwatchError
 
-# The module of hearthwatch.cli that defines each subcommand, in the order of --help.
-MODULE_BY_COMMAND = {
-    "demo": "demo",
-    "init": "init",
-    "board": "board",
-    "doctor": "doctor",
-    "run": "run",
-    "reload": "run",
-    "replay": "replay",
-    "train": "learning",
-    "evaluate": "learning",
-    "adapt": "adapt",
-    "record": "record",
-    "calibrate": "wizards",
-    "enroll": "wizards",
-    "alert": "alert",
-    "history": "history",
-    "routine": "routine",
-    "report": "report",
-    "backup": "backup",
-    "restore": "backup",
+COMMANDS = {
+    "demo": "demo:demo",
+    "init": "init:init",
+    "board": "boards.group:board",
+    "doctor": "doctor:doctor",
+    "run": "run:run",
+    "reload": "reload:reload",
+    "replay": "replay:replay",
+    "train": "learning:train",
+    "evaluate": "learning:evaluate",
+    "adapt": "adapt:adapt",
+    "record": "record:record",
+    "calibrate": "wizards:calibrate",
+    "enroll": "wizards:enroll",
+    "alert": "alert:alert",
+    "history": "history:history",
+    "routine": "routine:routine",
+    "report": "report:report",
+    "backup": "backup:backup",
+    "restore": "backup:restore",
 }
 # The extra in pyproject.toml that installs each optional package.
 EXTRA_BY_PACKAGE = {
@@ -44,22 +43,8 @@ EXTRA_BY_PACKAGE = {
 }
 
 
-class LazyGroup(click.Group):
-    """A command group that imports a subcommand only when needed, to start quickly.
-
-    It also turns the errors that a user can mend into one-line messages.
-    """
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(MODULE_BY_COMMAND)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module_name = MODULE_BY_COMMAND.get(cmd_name)
-        if module_name is None:
-            return None
-        module = importlib.import_module(f"hearthwatch.cli.{module_name}")
-        command: click.Command = getattr(module, cmd_name)
-        return command
+class MainGroup(LazyGroup):
+    """Prepares the process, and turns errors that a user can mend into one line."""
 
     def invoke(self, ctx: click.Context) -> object:
         # Our arrays are too small to gain from threads, and idle BLAS threads use the
@@ -82,7 +67,7 @@ class LazyGroup(click.Group):
             ) from None
 
 
-@click.group(cls=LazyGroup)
+@click.group(cls=MainGroup, places=COMMANDS)
 @click.version_option(package_name="hearthwatch")
 def main() -> None:
     """Watch over a home with no camera and nothing to wear."""

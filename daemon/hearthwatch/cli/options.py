@@ -1,13 +1,10 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
 
 from hearthwatch.cli.installation import SETTINGS_FOLDER
-from hearthwatch.sensors.registry import formats
 
 USUAL_SETTINGS = (
     Path("hearthwatch.toml"),
@@ -36,12 +33,3 @@ layout_option = click.option(
 sensor_option = click.option(
     "--sensor", help="The sensor's name, if the room has several of that kind."
 )
-
-
-def format_option(*further_names: str) -> Callable[[Any], Any]:
-    return click.option(
-        "--format",
-        "format_name",
-        type=click.Choice([*formats(), *further_names], case_sensitive=False),
-        help="The recordings' format, if their names do not show it.",
-    )

@@ -13,7 +13,8 @@ from tqdm import tqdm
 from hearthwatch.app.coverage import Coverage
 from hearthwatch.app.replay import TimedEvent, replay_home
 from hearthwatch.app.replay import replay as replay_samples
-from hearthwatch.cli.options import FOLDER, NEW_FILE, format_option, layout_option
+from hearthwatch.cli.format_option import format_option
+from hearthwatch.cli.options import FOLDER, NEW_FILE, layout_option
 from hearthwatch.core import home_log
 from hearthwatch.core.clock import iso
 from hearthwatch.core.errors import HearthwatchError

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import click
 
-from hearthwatch.api.client import connect
-from hearthwatch.app.settings import Settings
+from hearthwatch.api.client import connect_to_running
 from hearthwatch.app.status import RoutineStatus
-from hearthwatch.cli.installation import load_as_service
+from hearthwatch.cli.installation import state_dir_as_service
 from hearthwatch.cli.options import config_option
 from hearthwatch.cli.stopping import run_until_stopped
 
@@ -23,11 +22,11 @@ COLUMN_WIDTH = 13
 )
 def routine(config: Path, seed: bool) -> None:
     """Show how long the resident may keep still in each room, by time of day."""
-    run_until_stopped(_run(load_as_service(config), seed))
+    run_until_stopped(_run(state_dir_as_service(config), seed))
 
 
-async def _run(settings: Settings, seed: bool) -> None:
-    async with connect(settings, or_open_sensors=False) as client:
+async def _run(state_dir: Path, seed: bool) -> None:
+    async with connect_to_running(state_dir) as client:
         if seed:
             await client.act("seed")
         _show(await client.routine())

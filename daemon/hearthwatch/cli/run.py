@@ -1,12 +1,14 @@
-"""The `run` and `reload` commands."""
+"""The `run` command."""
 
 from pathlib import Path
 
 import click
 
-from hearthwatch.api.reloading import Reloader, ask_for_reload
-from hearthwatch.cli.installation import RUNTIME_FOLDER, load_as_service
-from hearthwatch.cli.options import CONFIG_HELP, FOLDER, NEW_FILE, find_settings
+from hearthwatch.api.reloading import Reloader
+from hearthwatch.api.service import serve
+from hearthwatch.app.settings_file import create_if_missing
+from hearthwatch.cli.installation import load_as_service
+from hearthwatch.cli.options import CONFIG_HELP, NEW_FILE, find_settings
 from hearthwatch.cli.stopping import run_until_stopped
 
 
@@ -17,28 +19,7 @@ def run(config: Path) -> None:
 
     With no settings yet, the web page opens a guide that writes them.
     """
-    # `reload` needs none of this.
-    from hearthwatch.api.service import serve
-    from hearthwatch.app.settings_file import create_if_missing
-
     create_if_missing(config)
     settings = load_as_service(config)
     reloader = Reloader(config)
     run_until_stopped(serve(settings, reloader), on_hangup=reloader.request)
-
-
-@click.command()
-@click.option(
-    "--runtime-dir",
-    type=FOLDER,
-    envvar="RUNTIME_DIRECTORY",
-    default=RUNTIME_FOLDER,
-    show_default=True,
-    help="The folder that systemd gives the service.",
-)
-def reload(runtime_dir: Path) -> None:
-    """Have the service apply its settings again, or say why it cannot.
-
-    This is what `systemctl reload` runs.
-    """
-    run_until_stopped(ask_for_reload(runtime_dir))

@@ -15,7 +15,7 @@ from hearthwatch.app.settings_file import create_if_missing
 from hearthwatch.backup.archive import ENVIRONMENT_NAME
 from hearthwatch.cli.installation import adopt_variables
 from hearthwatch.cli.logs import log_to
-from hearthwatch.cli.main import MODULE_BY_COMMAND, LazyGroup
+from hearthwatch.cli.main import COMMANDS, MainGroup
 from hearthwatch.cli.options import FOLDER
 from hearthwatch.cli.stopping import run_until_stopped
 from hearthwatch.container import settings_folder
@@ -40,14 +40,8 @@ class Container:
         adopt_variables(self.config.with_name(ENVIRONMENT_NAME))
 
 
-class ContainerGroup(LazyGroup):
-    """The usual commands, with those below added or put in their place."""
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return self.commands.get(cmd_name) or super().get_command(ctx, cmd_name)
-
-
-@click.group(cls=ContainerGroup)
+# The usual commands, with those below added or put in their place.
+@click.group(cls=MainGroup, places=COMMANDS)
 @click.version_option(package_name="hearthwatch")
 @click.option("--supervisor", default=SUPERVISOR_URL, hidden=True)
 @click.pass_context
@@ -61,7 +55,7 @@ def main(context: click.Context, supervisor: str) -> None:
         supervisor=Supervisor(URL(supervisor), token) if token else None,
     )
     context.obj = container
-    if context.invoked_subcommand in MODULE_BY_COMMAND.keys() - main.commands.keys():
+    if context.invoked_subcommand in COMMANDS.keys() - main.commands.keys():
         # They see the settings that the daemon sees.
         container.adopt_variables()
         if container.supervisor:

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hearthwatch.core.findings import Fall, Finding
+from hearthwatch.core.sensors import Sight
 
 Floats = NDArray[np.floating[Any]]
 
@@ -91,14 +92,6 @@ class FallVerdict(Enum):
     SAID_OK = auto()  # the resident has, which does not show that they did not fall
     WALKED_AWAY = auto()  # before anybody answered
     EMERGENCY = auto()
-
-
-@dataclass(frozen=True)
-class Sight:
-    """Whether a sensor, where it stands, can see a person at all."""
-
-    can_see: bool | None  # None until that is known
-    text: str  # for the installer, with what to do about it
 
 
 class Detector(ABC, Generic[S]):

@@ -36,6 +36,14 @@ class SensorInfo:
         return self.id.name
 
 
+@dataclass(frozen=True)
+class Sight:
+    """Whether a sensor, where it stands, can see a person at all."""
+
+    can_see: bool | None  # None until that is known
+    text: str  # for the installer, with what to do about it
+
+
 def choose_sensor(
     sensors: Iterable[SensorInfo],
     room: str | None = None,

@@ -1,8 +1,7 @@
-"""What the daemon says about the boards."""
+"""Waiting for a board's first data."""
 
 import asyncio
 import time
-from collections.abc import Iterator
 
 from hearthwatch.api.client import connect
 from hearthwatch.app.settings import Settings
@@ -11,7 +10,6 @@ from hearthwatch.cli.boards import firmware
 from hearthwatch.core.errors import HearthwatchError
 
 POLL_S = 0.5
-LISTEN_S = 8  # a board takes 6 s to find a hub that has just started
 
 
 async def wait_for_data(settings: Settings, name: str, seconds: float) -> bool:
@@ -47,29 +45,3 @@ def _explain(sensor: SensorStatus | None, status: HomeStatus) -> str:
     if sensor is None:
         return "; ".join(["the daemon has not taken the settings", *status.warnings])
     return sensor.problem or "; ".join(sensor.warnings) or "no samples arrive"
-
-
-async def read_status(settings: Settings) -> HomeStatus:
-    async with connect(settings) as client:
-        if not client.daemon_is_running:
-            await asyncio.sleep(LISTEN_S)
-        return await client.status()
-
-
-def describe(status: HomeStatus) -> Iterator[str]:
-    """A line for each board and each RuView node."""
-    checksum = firmware.checksum()
-    for board in status.boards:
-        facts = [board.problem or "sending"]
-        if board.address:
-            facts.append(f"at {board.address}")
-        if not board.problem:
-            facts.append(f"WiFi {board.wifi_dbm} dBm")
-            facts.append(f"{board.lost_batches} batches lost")
-            facts.append(f"{board.dropped_records} measurements dropped")
-        if board.firmware not in (None, checksum):
-            facts.append("its firmware is not this release's: see `board update`")
-        yield f"{board.name} ({board.room or 'no room'}): {'; '.join(facts)}"
-    for node in status.ruview_nodes:
-        room = node.room or "no room"
-        yield f"RuView node {node.node} ({room}): sending to {node.source}"

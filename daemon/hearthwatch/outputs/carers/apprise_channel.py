@@ -8,15 +8,16 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
+from apprise import Apprise
+
 from hearthwatch.core.notices import Loudness
 from hearthwatch.outputs.carers import outcomes
+from hearthwatch.outputs.carers.apprise_plugins import ASSET, Options, make_plugin
 from hearthwatch.outputs.carers.messages import Message
 from hearthwatch.outputs.carers.outcomes import Outcome
 from hearthwatch.outputs.carers.replies import Listener
 
 MAX_SENDING_S = 120  # for all of a url's recipients together
-
-Options = dict[str, Any]  # a url, as the arguments of its Apprise plugin
 
 
 def _levels(option: str, quiet: object, normal: object, alarm: object) -> Options:
@@ -101,16 +102,11 @@ async def _in_own_thread(work: Callable[[], Outcome]) -> Outcome:
 
 
 def _notify(options: Options, message: Message) -> Outcome:
-    import apprise
-
     # A result holds only what the logger lets through, and that quotes secrets.
     logger = logging.getLogger("apprise")
     logger.propagate = False
     logger.setLevel(logging.DEBUG)
-    # With a time limit or async mode, Apprise would move to its own pool of threads.
-    asset = apprise.AppriseAsset(service_timeout=0, async_mode=False)
-    sender = apprise.Apprise(asset=asset)
-    sender.add(options)
+    sender = Apprise(make_plugin(options), asset=ASSET)
     result = sender.notify(
         message.body,
         message.title,

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
-from hearthwatch.outputs.carers.apprise_channel import AppriseChannel, Options
+from hearthwatch.outputs.carers.apprise_channel import AppriseChannel
+from hearthwatch.outputs.carers.apprise_plugins import Options
 from hearthwatch.outputs.carers.http_calls import request
 from hearthwatch.outputs.carers.messages import Message
 from hearthwatch.outputs.carers.replies import Listener, Replies

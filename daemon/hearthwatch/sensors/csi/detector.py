@@ -7,7 +7,8 @@ from pathlib import Path
 
 from hearthwatch.core.findings import Activity, Fall, Finding, SteadyWalk
 from hearthwatch.core.models import Model, load_model
-from hearthwatch.core.pipeline import Detector, FallVerdict, Sight
+from hearthwatch.core.pipeline import Detector, FallVerdict
+from hearthwatch.core.sensors import Sight
 from hearthwatch.sensors.csi.activity.detector import activity_detector
 from hearthwatch.sensors.csi.fitting.memory import Memory
 from hearthwatch.sensors.csi.frames import FRAMES_PER_S, HOP_FRAMES, Framer

@@ -4,7 +4,7 @@ import math
 
 from hearthwatch.core.clock import DAY_S
 from hearthwatch.core.findings import Strength
-from hearthwatch.core.pipeline import Sight
+from hearthwatch.core.sensors import Sight
 from hearthwatch.sensors.csi.motion import MIN_MOVEMENT_HOPS, Movement
 
 # On most links a walk makes a change of 0.001 to 0.01, which this much noise can hide.
