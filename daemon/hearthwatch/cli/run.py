@@ -6,7 +6,7 @@ import click
 
 from hearthwatch.api.reloading import Reloader
 from hearthwatch.api.service import serve
-from hearthwatch.app.settings_file import create_if_missing
+from hearthwatch.app.settings_file import prepare_settings
 from hearthwatch.cli.installation import load_as_service
 from hearthwatch.cli.options import CONFIG_HELP, NEW_FILE, find_settings
 from hearthwatch.cli.stopping import run_until_stopped
@@ -19,7 +19,7 @@ def run(config: Path) -> None:
 
     With no settings yet, the web page opens a guide that writes them.
     """
-    create_if_missing(config)
+    prepare_settings(config)
     settings = load_as_service(config)
     reloader = Reloader(config)
     run_until_stopped(serve(settings, reloader), on_hangup=reloader.request)
