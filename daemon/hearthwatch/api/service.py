@@ -12,7 +12,8 @@ from aiohttp import web
 
 from hearthwatch.api.guide.gate import Gate
 from hearthwatch.api.guide.guide import Guide
-from hearthwatch.api.reloading import FAILURE, Reloader
+from hearthwatch.api.reload_socket import FAILURE
+from hearthwatch.api.reloading import Reloader
 from hearthwatch.api.routes import Api, command_line_user
 from hearthwatch.api.socket import open_socket, serving, socket_path
 from hearthwatch.api.web.ingress import Ingress, IngressServer
