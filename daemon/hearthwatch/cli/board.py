@@ -1,4 +1,4 @@
-"""The `board` commands, which set up ESP32 boards with our firmware."""
+"""The `board` commands that set up ESP32 boards with our firmware."""
 
 import asyncio
 import secrets
@@ -42,12 +42,7 @@ wait_option = click.option(
 )
 
 
-@click.group()
-def board() -> None:
-    """Set up ESP32 boards, which watch a room and report over the WiFi."""
-
-
-@board.command()
+@click.command()
 @click.argument("room")
 @config_option
 @port_option
@@ -112,12 +107,13 @@ def add(
             raise HearthwatchError("this MicroPython cannot measure CSI: flash 1.29")
         click.echo("Copying the firmware.")
         console.install(board_files(board_file))
-    request_reload(draft.save())
+    draft.save()
     click.echo(f"Added {name} to {config}.")
+    _reload_daemon(config)
     _wait_for_data(config, name, wait)
 
 
-@board.command()
+@click.command()
 @config_option
 @port_option
 @click.option("--wifi", help="A network to join from now on. It asks for the password.")
@@ -153,16 +149,7 @@ def update(
     _wait_for_data(config, name, wait)
 
 
-@board.command("list")
-@config_option
-def list_boards(config: Path) -> None:
-    """Show how each board is doing, and any other that is heard."""
-    status = asyncio.run(watching.read_status(load_as_service(config)))
-    lines = list(watching.describe(status))
-    click.echo("\n".join(lines) or "There are no boards.")
-
-
-@board.command()
+@click.command()
 @click.argument("name")
 @config_option
 def remove(name: str, config: Path) -> None:
@@ -175,10 +162,15 @@ def remove(name: str, config: Path) -> None:
     draft = SettingsFile(config)
     editing.remove_board(draft, name, place)
     settings = draft.save()
-    request_reload(settings)
     click.echo(f"Removed {name}. The board itself still holds the WiFi's password.")
     if place and place.room not in settings.rooms:
         click.echo(f"{place.room} has no other sensor, and is no longer watched.")
+    _reload_daemon(config)
+
+
+def _reload_daemon(config: Path) -> None:
+    """As the service's user, because the service controls the folder of its socket."""
+    asyncio.run(request_reload(load_as_service(config)))
 
 
 def _find_port(settings: Settings) -> str:
