@@ -105,20 +105,21 @@ class Outages:
         available = AvailabilityChanged(sensor.room, sensor.name, problem is None)
         self._context.bus.set_state(available)
         fault = self._fault(sensor, str(sensor), "works again")
-        title = _title(self._context, sensor)
-        text = f"{title} is not watching: {problem}."
-        fault.set_text(text if problem else None)
+        fault.set_text(self._describe(sensor, "is not watching", problem))
 
     def set_doubt(self, sensor: SensorId, doubt: str | None) -> None:
         fault = self._fault(sensor, _doubt_key(sensor), "is no longer in doubt")
-        title = _title(self._context, sensor)
-        text = f"{title} may be watching the wrong place: {doubt}."
-        fault.set_text(text if doubt else None)
+        fault.set_text(self._describe(sensor, "may be watching the wrong place", doubt))
 
     def forget(self, sensor: SensorId) -> None:
         for key in str(sensor), _doubt_key(sensor):
             if key in self._faults:
                 self._faults.pop(key).forget()
+
+    def _describe(self, sensor: SensorId, state: str, cause: str | None) -> str | None:
+        if not cause:
+            return None
+        return f"{_title(self._context, sensor)} {state}: {cause}."
 
     def _fault(self, sensor: SensorId, key: str, ending: str) -> _LastingFault:
         if key not in self._faults:

@@ -114,7 +114,7 @@ class Home:
 
     def warnings(self, sensor: SensorInfo) -> list[str]:
         warnings = self._silent_floors.warnings(sensor)
-        is_stuck = sensor.id.room in self.watcher.watch.stuck_rooms
+        is_stuck = self.watcher.watch.is_stuck(sensor.id.room)
         if is_stuck and findings.Motion in sensor.provides:
             warnings.append(ENDLESS_MOTION)
         return warnings

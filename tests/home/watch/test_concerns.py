@@ -59,7 +59,8 @@ def test_a_fan_in_the_same_room_is_no_proof():
     home.potter("kitchen")
     home.watch.motion("kitchen", True, home.now)
     assert home.minutes_to_alarm() <= 210
-    assert home.watch.stuck_rooms == ["kitchen"]
+    assert home.watch.is_stuck("kitchen")
+    assert not home.watch.is_stuck("hall")
 
 
 def test_struggling_in_one_place():

@@ -104,9 +104,9 @@ class Limits:
         self._sleeping_hours = night.widened(0, -3 * HOUR_S)
         self._small_hours = night.widened(-HOUR_S, -3 * HOUR_S)
         self._sensed = [name for name, room in rooms.items() if room.is_sensed]
-        self._sensed_kinds = {rooms[name].kind for name in self._sensed}
         self._has_door = any(room.has_door for room in rooms.values())
         self._cache: dict[tuple[Measure, Place, int], Limit] = {}
+        self._cached_kinds: set[RoomKind] | None = None
         self._cached_revision = routine.revision
 
     def kind_of(self, room: str) -> RoomKind:
@@ -128,9 +128,7 @@ class Limits:
 
     def limit(self, measure: Measure, place: Place, began: float) -> Limit:
         """The limit of a spell that began at this time of day."""
-        if self._cached_revision != self._routine.revision:
-            self._cached_revision = self._routine.revision
-            self._cache.clear()
+        self._drop_stale_caches()
         key = (self.measure_in(place, measure), place, hour_of(began))
         if key not in self._cache:
             self._cache[key] = self._compute(*key)
@@ -153,6 +151,18 @@ class Limits:
 
     def is_small_hours(self, time_of_day: float) -> bool:
         return self._small_hours.includes(_middle_of(hour_of(time_of_day)))
+
+    def _drop_stale_caches(self) -> None:
+        if self._cached_revision != self._routine.revision:
+            self._cached_revision = self._routine.revision
+            self._cache.clear()
+            self._cached_kinds = None
+
+    def _sensed_kinds(self) -> set[RoomKind]:
+        self._drop_stale_caches()
+        if self._cached_kinds is None:
+            self._cached_kinds = {self.kind_of(room) for room in self._sensed}
+        return self._cached_kinds
 
     def _compute(self, measure: Measure, place: Place, hour: int) -> Limit:
         bounds = self._bounds(measure, place, _middle_of(hour))
@@ -219,9 +229,7 @@ class Limits:
 
     def _may_slip_away(self, place: Place, kind: RoomKind) -> bool:
         """Whether somebody thought to be here may be in such a room, with no sensor."""
-        if kind in self._sensed_kinds:  # the usual case, and much quicker to tell
-            return False
-        if any(self.kind_of(room) is kind for room in self._sensed):
+        if kind in self._sensed_kinds():
             return False
         if place.room is None:
             return place != OUT or kind is RoomKind.BEDROOM

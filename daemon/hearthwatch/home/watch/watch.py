@@ -91,11 +91,6 @@ class Watch:
         return self._away is not None
 
     @property
-    def stuck_rooms(self) -> list[str]:
-        """Where motion has been on for too long to be believed."""
-        return [name for name, room in self._sensing.rooms.items() if room.stuck]
-
-    @property
     def snapshot(self) -> Snapshot:
         sighting = capture(self._sensing, self._timers, self._now)
         return Snapshot(sighting, self._away, self._concern, self._resumed_at)
@@ -103,6 +98,11 @@ class Watch:
     @property
     def routine(self) -> RoutineState:
         return self._routine.state
+
+    def is_stuck(self, room: str) -> bool:
+        """Whether motion has been on there for too long to be believed."""
+        evidence = self._sensing.rooms.get(room)
+        return evidence is not None and evidence.stuck
 
     def is_asleep_at_night(self, time_of_day: float) -> bool:
         """Whether that is likely, from where the resident is."""
