@@ -16,8 +16,8 @@ from hearthwatch.cli import board as commands
 from hearthwatch.cli.boards import editing, images
 from hearthwatch.cli.boards.editing import Placement
 from hearthwatch.cli.boards.flashing import flash_micropython
-from hearthwatch.cli.init import SerialPort
 from hearthwatch.core.errors import HearthwatchError
+from hearthwatch.transports.usb_ports import SerialPort
 from parts import LOOPBACK, free_port, hearthwatch, until
 from usb_board import UsbBoard, image
 

@@ -10,7 +10,8 @@ from uuid import UUID
 import pytest
 
 from bluez import ibeacon
-from hearthwatch.cli.init import SerialPort, settings_text
+from hearthwatch.cli.init import settings_text
+from hearthwatch.transports.usb_ports import SerialPort
 from parts import LOOPBACK, Cable, free_port, hearthwatch, open_fifo, pour, until
 from scenes import CSI_RECORD_BYTES, csi, csi_room, csi_source, floor_room
 

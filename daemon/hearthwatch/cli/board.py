@@ -8,17 +8,17 @@ from pathlib import Path
 import click
 
 from hearthwatch.api.client import request_reload
+from hearthwatch.app.board_ports import is_source
 from hearthwatch.app.settings import Settings
 from hearthwatch.app.settings_file import SettingsFile
 from hearthwatch.cli.boards import editing, watching
 from hearthwatch.cli.boards.editing import Placement
 from hearthwatch.cli.boards.firmware import BoardFile, board_files
-from hearthwatch.cli.init import find_serial_ports
 from hearthwatch.cli.installation import load_as_service, load_with_service_environment
 from hearthwatch.cli.options import FILE, config_option
 from hearthwatch.core.errors import HearthwatchError
-from hearthwatch.sensors.sources import StreamSource
 from hearthwatch.transports.boards.settings import KEY_BYTES
+from hearthwatch.transports.usb_ports import find_serial_ports
 
 MAX_WIFI_NAME_BYTES = 32
 MIN_PASSWORD_BYTES = 8
@@ -105,6 +105,8 @@ def add(
         hub=str(hub) if hub else None,
         port=settings.boards.port,
     )
+    # A board's own USB port gets another name in /dev/serial/by-id once it is flashed.
+    port = str(Path(port).resolve())
     if not no_flash:
         flash_micropython(port, micropython)
     with open_console(port) as console:
@@ -182,18 +184,12 @@ def remove(name: str, config: Path) -> None:
 
 
 def _find_port(settings: Settings) -> str:
-    in_use = [
-        Path(source.address.path).resolve()
-        for sensor in settings.sensors().values()
-        for source in sensor.settings.sources()
-        if isinstance(source, StreamSource)
-    ]
     found = [port.path for port in find_serial_ports() if port.may_be_esp32]
     if not found:
         raise HearthwatchError(
             "no board is plugged in: use a cable that carries data, or give --port"
         )
-    ports = [path for path in found if Path(path).resolve() not in in_use]
+    ports = [path for path in found if not is_source(path, settings)]
     if not ports:
         raise HearthwatchError(
             f"the only board, {found[0]}, is a sensor's source in the settings: "

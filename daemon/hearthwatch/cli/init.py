@@ -2,29 +2,24 @@
 
 import asyncio
 import json
-import re
 from collections import defaultdict
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from string import Template
 
 import click
-from serial.tools.list_ports import comports
 
 from hearthwatch.core.errors import HearthwatchError
 from hearthwatch.transports.adapters import USUAL_ADAPTER, adapter_names
 from hearthwatch.transports.bluetooth import scanning
 from hearthwatch.transports.link import reason_for
+from hearthwatch.transports.usb_ports import (
+    ESP32_VENDOR_IDS,
+    SerialPort,
+    find_serial_ports,
+)
 
 TEMPLATE_PATH = Path(__file__).with_name("settings.toml")
-# The USB vendors of ESP32 boards, surest first: Espressif itself, then the makers of
-# the bridge chips CP210x and CH34x.
-ESP32_VENDOR_IDS = (0x303A, 0x10C4, 0x1A86)
-RADIO_STICK_NAMES = re.compile(
-    r"zigbee|z.?wave|sonoff|itead|nabu.?casa|skyconnect|smlight|slzb|conbee|zooz|hubz",
-    re.IGNORECASE,
-)
 MIN_ADVERTS_PER_DEVICE = 3
 MAX_BEACONS = 20
 BEACON_NAME_PREFIXES = ("ibeacon:", "eddystone:")
@@ -33,28 +28,6 @@ BEACON_NAME_PREFIXES = ("ibeacon:", "eddystone:")
 EXAMPLE_CSI_SOURCE = "fifo:///run/hearthwatch/csi"
 EXAMPLE_FLOOR_PORT = "/dev/serial/by-id/YOUR-BOARD"
 EXAMPLE_BEACONS = ["AA:BB:CC:00:00:01", "AA:BB:CC:00:00:02"]
-
-
-@dataclass(frozen=True)
-class SerialPort:
-    """A USB serial port on this machine."""
-
-    path: str
-    description: str
-    vendor_id: int
-
-    @property
-    def is_radio_stick(self) -> bool:
-        """Whether it is for Zigbee or the like. These use the same chips as boards."""
-        return bool(RADIO_STICK_NAMES.search(f"{self.path} {self.description}"))
-
-    @property
-    def may_be_esp32(self) -> bool:
-        return self.vendor_id in ESP32_VENDOR_IDS and not self.is_radio_stick
-
-    @property
-    def may_be_floor(self) -> bool:
-        return not self.may_be_esp32 and not self.is_radio_stick
 
 
 @click.command()
@@ -101,21 +74,6 @@ def init(config: Path, seconds: float) -> None:
 def _print_list(title: str, items: list[str]) -> None:
     text = ", ".join(items) or "none"
     click.echo(f"{title}: {text}")
-
-
-def find_serial_ports() -> list[SerialPort]:
-    """List the USB serial ports without opening them, as they may be in use."""
-    # Unlike /dev/ttyUSB0, these links keep their names when a device is replugged.
-    stable_paths = {}
-    for link in Path("/dev/serial/by-id").glob("*"):
-        stable_paths[str(link.resolve())] = str(link)
-
-    ports = []
-    for port in comports():
-        if port.vid:  # only USB ports have a vendor
-            path = stable_paths.get(port.device, port.device)
-            ports.append(SerialPort(path, port.description, port.vid))
-    return ports
 
 
 def _choose_csi_port(ports: list[SerialPort]) -> SerialPort | None:

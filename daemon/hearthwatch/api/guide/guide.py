@@ -10,6 +10,7 @@ from pydantic import Field, StringConstraints
 from hearthwatch.api.guide import edits
 from hearthwatch.api.guide.choices import find_choices
 from hearthwatch.api.guide.editor import Editor
+from hearthwatch.api.guide.flasher import Flasher, Order
 from hearthwatch.api.guide.gate import EVERY_ADDRESS, GUIDE_PATH, Gate
 from hearthwatch.api.guide.summary import summarise
 from hearthwatch.api.guide.topics import new_topic
@@ -40,6 +41,7 @@ class Guide:
         self._daemon = daemon
         self._gate = gate
         self._editor = Editor(reloader, gate)
+        self._flasher = Flasher(reloader.config)
         self._walk = Walk(daemon)
         # The settings have no place for a room without a sensor.
         self._planned = daemon.journal.open("planned_rooms", RoomKind)
@@ -48,6 +50,7 @@ class Guide:
         return [
             web.get(f"{GUIDE_PATH}summary", self._get_summary),
             web.get(f"{GUIDE_PATH}choices", self._get_choices),
+            web.get(f"{GUIDE_PATH}usb", self._get_usb),
             web.get(f"{GUIDE_PATH}topic", self._get_topic),
             web.post(GUIDE_PATH + "{action}", self._post_action),
         ]
@@ -63,6 +66,7 @@ class Guide:
             "set_assistant": self._set_assistant,
             "add_device": self._add_device,
             "add_board": self._add_board,
+            "flash_board": self._flash_board,
             "move_sensor": self._move_sensor,
             "remove_sensor": self._remove_sensor,
             "add_carer": self._add_carer,
@@ -90,6 +94,9 @@ class Guide:
 
     async def _get_choices(self, _: web.Request) -> web.Response:
         return json_response(await find_choices(self._daemon.settings, self._rooms()))
+
+    async def _get_usb(self, _: web.Request) -> web.Response:
+        return json_response(await self._flasher.status(self._daemon.settings))
 
     async def _get_topic(self, request: web.Request) -> web.Response:
         server = request.query.get("server", "")
@@ -186,6 +193,20 @@ class Guide:
             edits.set_kind(draft, room, kind)
 
         await self._editor.apply(edit)
+
+    async def _flash_board(self, order: Order) -> None:
+        room = order.room
+        kind = self._kind_of(room)
+        problem = self._editor.problem()
+        if problem:
+            raise HearthwatchError(problem)
+        self._gate.hold_open()
+
+        async def keep_kind() -> None:
+            if room in self._daemon.settings.rooms:
+                await self._set_kind(room, kind)
+
+        await self._flasher.start(order, self._daemon.settings, afterwards=keep_kind)
 
     async def _move_sensor(self, room: str, name: str, to: str) -> None:
         self._planned[room] = self._kind_of(room)  # it may be left with no sensor

@@ -20,6 +20,7 @@ class SensorSummary:
     title: str
     role: Role | None = None
     source: str | None = None  # a topic, an entity or a board. Only these can be moved.
+    is_board: bool = False
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,6 @@ def _sensor(name: str, sensor: ConfiguredSensor) -> SensorSummary:
         return SensorSummary(name, title, settings.role, source)
     match settings.sources():
         case [BoardSource(board, beacons=None)]:
-            return SensorSummary(name, title, source=board)
+            return SensorSummary(name, title, source=board, is_board=True)
         case _:
             return SensorSummary(name, title)

@@ -7,7 +7,10 @@ from yarl import URL
 from hearthwatch.api.guide.gate import random_text
 from hearthwatch.core.errors import HearthwatchError
 
-SECRET_LENGTH = 20  # 99 bits. On a public server, the name is the only password.
+# They make 99 bits. On a public server, the name is the only password. It is in groups
+# because ntfy's iPhone app opens no link, so the name must be typed there.
+SECRET_GROUPS = 5
+GROUP_LENGTH = 4
 QUIET_ZONE = 4  # the blank margin that a QR code needs, in modules
 
 
@@ -24,7 +27,8 @@ def new_topic(server: str) -> Topic:
     import segno  # a daemon that is set up does without it
 
     address = _read_server(server)
-    name = f"hearthwatch-{random_text(SECRET_LENGTH)}"
+    groups = [random_text(GROUP_LENGTH) for _ in range(SECRET_GROUPS)]
+    name = "-".join(["hearthwatch", *groups])
     place = f"{address.raw_authority}/{name}"
     if address.scheme == "https":
         url = f"ntfys://{place}"

@@ -55,6 +55,13 @@ export function roomChoices(names) {
   return names.map((name) => [name, name]);
 }
 
+export function roomDropDown(name, roomNames, chosen) {
+  const choices = [["", "Room…"], ...roomChoices(roomNames)];
+  const select = dropDown(`Room for ${name}`, choices, chosen);
+  select.required = true;
+  return select;
+}
+
 export function row({ mark, title, details = [], controls = [] }) {
   const text = element("span", {}, element("strong", {}, title));
   text.append(...details.filter(Boolean).map((line) => element("small", {}, line)));

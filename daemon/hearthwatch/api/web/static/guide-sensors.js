@@ -11,6 +11,7 @@ import {
   onSubmit,
   ROLE_WORDS,
   roomChoices,
+  roomDropDown,
   row,
   rowButton,
 } from "./guide-parts.js";
@@ -70,7 +71,6 @@ export function showSensors(summary, home) {
   showConnection(find("#guide-broker"), "MQTT broker", summary.broker);
   showConnection(find("#guide-assistant"), "Home Assistant", summary.assistant);
   showDevices(summary.rooms, names);
-  showBoards(summary.spare_boards, home.boards, names);
 }
 
 function withHealth(room, home) {
@@ -169,32 +169,4 @@ function deviceRow(device, roomNames) {
   });
   const details = [[model, area].filter(Boolean).join(" · "), entity];
   return row({ title: name, details, controls: [role, room, add] });
-}
-
-function roomDropDown(name, roomNames, chosen) {
-  const choices = [["", "Room…"], ...roomChoices(roomNames)];
-  const select = dropDown(`Room for ${name}`, choices, chosen);
-  select.required = true;
-  return select;
-}
-
-function showBoards(spare, heard, roomNames) {
-  const strangers = heard
-    .filter((board) => board.room === null && !spare.includes(board.name))
-    .map(({ name, address }) => ({ name, address }));
-  redraw(find("#guide-boards"), [spare, strangers, roomNames], () => [
-    ...spare.map((board) => spareBoardRow(board, roomNames)),
-    ...strangers.map(({ name, address }) => {
-      const detail = `Heard at ${address}, but this hub lacks its key. Add it with the command.`;
-      return row({ mark: "faulty", title: name, details: [detail] });
-    }),
-  ]);
-}
-
-function spareBoardRow(board, roomNames) {
-  const room = roomDropDown(board, roomNames, "");
-  const add = rowButton("Add", `Add ${board}`, () => {
-    if (room.reportValidity()) change("add_board", { board, room: room.value });
-  });
-  return row({ title: board, details: ["It has no room"], controls: [room, add] });
 }

@@ -2,6 +2,7 @@
 
 import { fetchJson } from "./api.js";
 import { element, find, findAll, setText } from "./dom.js";
+import { showBoards, startBoards } from "./guide-boards.js";
 import { showCarers, startCarers } from "./guide-carers.js";
 import { showFinish, showTest, startFinish } from "./guide-finish.js";
 import { showResident, showRooms, startResident, startRooms } from "./guide-home.js";
@@ -14,6 +15,7 @@ const INTERVAL_MS = 1000;
 
 let overview = null;
 let summary = null;
+let usb = null;
 let isLoaded = false;
 let step = 0;
 
@@ -30,7 +32,7 @@ export function startGuide() {
 
 async function update() {
   if (overview === null) return;
-  summary = await fetchJson("guide/summary");
+  [summary, usb] = await Promise.all([fetchJson("guide/summary"), fetchJson("guide/usb")]);
   if (!isLoaded) await load();
   show();
 }
@@ -41,6 +43,7 @@ function show() {
   showResident(summary, overview.home);
   showRooms(summary);
   showSensors(summary, overview.home);
+  showBoards(summary, overview.home, usb);
   showCarers(overview.home);
   showWalk(summary);
   showTest(overview.home);
@@ -58,6 +61,7 @@ async function load() {
   startResident(() => goTo(step + 1));
   startRooms();
   startSensors();
+  startBoards();
   startCarers();
   startFinish();
   showStep();
