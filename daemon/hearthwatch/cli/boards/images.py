@@ -64,7 +64,10 @@ def image_for(chip: str) -> Image:
 
 def download(image: Image) -> bytes:
     url = SITE + image.file_name
-    advice = "fetch it yourself, and name the file with --micropython"
+    advice = (
+        "fetch it yourself, and name the file with --micropython. "
+        "For the guide, save it beside the settings as micropython.bin."
+    )
     try:
         with urlopen(url, timeout=TIMEOUT_S) as response:
             content: bytes = response.read(MAX_IMAGE_BYTES)

@@ -11,7 +11,8 @@ export function startBoards() {
 async function flash({ port, place, wifi, password, has_micropython }) {
   if (!confirm(`Erase everything on the board at ${port}?`)) return;
   const order = { port, wifi, password, has_micropython: Boolean(has_micropython) };
-  await change("flash_board", { order: { ...order, ...JSON.parse(place) } });
+  const hasBegun = await change("flash_board", { order: { ...order, ...JSON.parse(place) } });
+  if (hasBegun) find("#guide-flash").elements.place.value = "";
 }
 
 export function showBoards(summary, home, { ports, attempt }) {
