@@ -23,10 +23,10 @@ from hearthwatch.core.tables import read_text
 @click.argument("target", type=click.Path(path_type=Path), default=".")
 @config_option
 def backup(target: Path, config: Path) -> None:
-    """Save the settings and the state in one file, while the daemon runs.
+    """Save the settings and the state in one file.
 
-    TARGET is a file, or a folder for a file with today's date in its name. The default
-    is the current folder.
+    The daemon can keep running. TARGET is a file, or a folder for a file with today's
+    date in its name. The default is the current folder.
     """
     settings = installation.load_with_service_environment(config)
     if target.is_dir():
@@ -72,7 +72,10 @@ def _give_to_sudo_user(path: Path) -> None:
 def restore(
     file: Path, config: Path | None, state_dir: Path | None, replace: bool
 ) -> None:
-    """Put the settings and the state from a backup in place. Stop the daemon first."""
+    """Put the settings and the state from a backup in place.
+
+    Stop the daemon first.
+    """
     with open_archive(file) as archive:
         config = config or _usual_place(Path(archive.manifest.settings_name).name)
         if installation.is_for_service(config):

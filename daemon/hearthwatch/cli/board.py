@@ -44,7 +44,7 @@ wait_option = click.option(
 
 @click.group()
 def board() -> None:
-    """Set up ESP32 boards, which watch a room and report over the WiFi."""
+    """Set up ESP32 boards, which report over the WiFi."""
 
 
 @board.command()
@@ -82,16 +82,20 @@ def add(
     place = Placement(room, scans_beacons=beacons or bool(beacon))
     name = name or editing.free_name(settings, place)
     key = secrets.token_hex(KEY_BYTES)
-    draft = SettingsFile(config)
-    editing.set_key(draft, name, key)
     earlier_place = editing.placements(settings).get(name)
-    if earlier_place is None and place.scans_beacons:
-        editing.add_scanner(draft, room, name, beacon)
-    elif earlier_place is None:
-        editing.add_radio(draft, room, name)
-    elif earlier_place != place:
+    if earlier_place not in (None, place):
         raise HearthwatchError(f"{name} has another room or job: remove it first")
-    draft.check()
+
+    def draft_with_board() -> SettingsFile:
+        draft = SettingsFile(config)
+        editing.set_key(draft, name, key)
+        if earlier_place is None and place.scans_beacons:
+            editing.add_scanner(draft, room, name, beacon)
+        elif earlier_place is None:
+            editing.add_radio(draft, room, name)
+        return draft
+
+    draft_with_board().check()
 
     if port is None:
         port = _find_port(settings)
@@ -114,8 +118,9 @@ def add(
             raise HearthwatchError("this MicroPython cannot measure CSI: flash 1.29")
         click.echo("Copying the firmware.")
         console.install(board_files(board_file))
-    request_reload(draft.save())
+    draft_with_board().save()  # the guide may have changed the file meanwhile
     click.echo(f"Added {name} to {config}.")
+    _reload_daemon(config)
     _wait_for_data(config, name, wait)
 
 
@@ -132,7 +137,7 @@ def update(
     hub: IPv4Address | None,
     wait: float,
 ) -> None:
-    """Give a board that is plugged in this release's firmware, or a new WiFi."""
+    """Give a plugged-in board new firmware, or a new WiFi."""
     from hearthwatch.cli.boards.console import open_console
 
     settings = load_with_service_environment(config)
@@ -177,10 +182,15 @@ def remove(name: str, config: Path) -> None:
     draft = SettingsFile(config)
     editing.remove_board(draft, name, place)
     settings = draft.save()
-    request_reload(settings)
     click.echo(f"Removed {name}. The board itself still holds the WiFi's password.")
     if place and place.room not in settings.rooms:
         click.echo(f"{place.room} has no other sensor, and is no longer watched.")
+    _reload_daemon(config)
+
+
+def _reload_daemon(config: Path) -> None:
+    """As the service's user, because the service controls the folder of its socket."""
+    asyncio.run(request_reload(load_as_service(config)))
 
 
 def _find_port(settings: Settings) -> str:

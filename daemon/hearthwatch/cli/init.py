@@ -45,8 +45,10 @@ EXAMPLE_BEACONS = ["AA:BB:CC:00:00:01", "AA:BB:CC:00:00:02"]
     help="How long to listen for beacons.",
 )
 def init(config: Path, seconds: float) -> None:
-    """Look for serial ports, Bluetooth adapters and beacons, and write a settings file
-    to edit.
+    """Look for hardware, and write a settings file to edit.
+
+    It lists serial ports, Bluetooth adapters and beacons. The guide on the web page
+    needs no such file.
     """
     if config.exists():
         raise HearthwatchError(

@@ -56,7 +56,11 @@ class _Take:
     "--delay", type=click.FloatRange(0), default=0.0, help="Seconds to wait first."
 )
 @click.option(
-    "--manifest", type=NEW_FILE, default="recordings/manifest.csv", show_default=True
+    "--manifest",
+    type=NEW_FILE,
+    default="recordings/manifest.csv",
+    show_default=True,
+    help="The list of recordings to add it to.",
 )
 def record(
     room: str | None,

@@ -87,9 +87,10 @@ def report(
     days: int | None,
     output: str | None,
 ) -> None:
-    """Show how the resident has been, from the history or from a HOME_LOG.
+    """Show how the resident has been.
 
-    To print it, save the sheet and open it in a browser:
+    It reads the history, or else HOME_LOG. To print it, save the sheet and open it in
+    a browser:
 
     hearthwatch report --html > sheet.html
     """

@@ -19,9 +19,9 @@ def run(config: Path) -> None:
     """
     # `reload` needs none of this.
     from hearthwatch.api.service import serve
-    from hearthwatch.app.settings_file import create_if_missing
+    from hearthwatch.app.settings_file import prepare_settings
 
-    create_if_missing(config)
+    prepare_settings(config)
     settings = load_as_service(config)
     reloader = Reloader(config)
     run_until_stopped(serve(settings, reloader), on_hangup=reloader.request)
@@ -37,8 +37,8 @@ def run(config: Path) -> None:
     help="The folder that systemd gives the service.",
 )
 def reload(runtime_dir: Path) -> None:
-    """Have the service apply its settings again, or say why it cannot.
+    """Have the service apply its settings again.
 
-    This is what `systemctl reload` runs.
+    This is what `systemctl reload` runs. If the settings have a mistake, it says which.
     """
     run_until_stopped(ask_for_reload(runtime_dir))

@@ -59,7 +59,9 @@ def calibrate(
 @config_option
 @click.option("--room", help="Where, if there are several floors.")
 @sensor_option
-@click.option("--walks", default=DEFAULT_WALKS, show_default=True)
+@click.option(
+    "--walks", default=DEFAULT_WALKS, show_default=True, help="How many walks to learn."
+)
 @click.option("--remove", is_flag=True, help="Remove this resident and all their data.")
 def enroll(
     name: str | None,

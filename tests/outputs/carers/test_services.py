@@ -34,6 +34,7 @@ async def test_only_an_alarm_is_loud_on_ntfy_whatever_the_url(tmp_path, keep, qu
         each["title"]: each.get("priority", 3) for each in ntfy.messages("anna")
     }
     assert priorities == {"quiet": 2, "normal": 3, "alarm": 5}
+    assert not any("icon" in each for each in ntfy.messages("anna"))
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from hearthwatch.core.errors import HearthwatchError
 
 NO_HEARTBEAT = warning(
     "there is no heartbeat, so nobody is told if the home loses power or the internet",
-    "set heartbeat_url under [alerts] to an uptime check: see docs/alerts.md",
+    "set heartbeat_url under [alerts] to an uptime check: see docs/carers.md",
 )
 
 

@@ -108,7 +108,10 @@ def _notify(options: Options, message: Message) -> Outcome:
     logger.propagate = False
     logger.setLevel(logging.DEBUG)
     # With a time limit or async mode, Apprise would move to its own pool of threads.
-    asset = apprise.AppriseAsset(service_timeout=0, async_mode=False)
+    # Its icons are on GitHub, which would see a phone fetch one for each alarm.
+    asset = apprise.AppriseAsset(
+        service_timeout=0, async_mode=False, image_url_mask="", image_url_logo=""
+    )
     sender = apprise.Apprise(asset=asset)
     sender.add(options)
     result = sender.notify(
