@@ -29,9 +29,10 @@ from hearthwatch.sensors.csi.sensor import CSI
 def adapt(
     files: tuple[Path, ...], format_name: str | None, folder: Path | None, out: Path
 ) -> None:
-    """Fit the fall model to recordings of ordinary life on one WiFi link.
+    """Fit the fall model to recordings of ordinary life.
 
-    Nobody needs to act a fall. The daemon does the same by itself as it runs.
+    They must be of one WiFi link. Nobody needs to act a fall. The daemon does the same
+    by itself as it runs.
     """
     radio = FORMATS[format_name] if format_name else guess_format(files[0], CSI.formats)
     if folder:

@@ -8,17 +8,17 @@ from pathlib import Path
 import click
 
 from hearthwatch.api.client import request_reload
+from hearthwatch.app.board_ports import is_source
 from hearthwatch.app.settings import Settings
 from hearthwatch.app.settings_file import SettingsFile
 from hearthwatch.cli.boards import editing, watching
 from hearthwatch.cli.boards.editing import Placement
 from hearthwatch.cli.boards.firmware import BoardFile, board_files
-from hearthwatch.cli.init import find_serial_ports
 from hearthwatch.cli.installation import load_as_service, load_with_service_environment
 from hearthwatch.cli.options import FILE, config_option
 from hearthwatch.core.errors import HearthwatchError
-from hearthwatch.sensors.sources import StreamSource
 from hearthwatch.transports.boards.settings import KEY_BYTES
+from hearthwatch.transports.usb_ports import find_serial_ports
 
 MAX_WIFI_NAME_BYTES = 32
 MIN_PASSWORD_BYTES = 8
@@ -77,16 +77,20 @@ def add(
     place = Placement(room, scans_beacons=beacons or bool(beacon))
     name = name or editing.free_name(settings, place)
     key = secrets.token_hex(KEY_BYTES)
-    draft = SettingsFile(config)
-    editing.set_key(draft, name, key)
     earlier_place = editing.placements(settings).get(name)
-    if earlier_place is None and place.scans_beacons:
-        editing.add_scanner(draft, room, name, beacon)
-    elif earlier_place is None:
-        editing.add_radio(draft, room, name)
-    elif earlier_place != place:
+    if earlier_place not in (None, place):
         raise HearthwatchError(f"{name} has another room or job: remove it first")
-    draft.check()
+
+    def draft_with_board() -> SettingsFile:
+        draft = SettingsFile(config)
+        editing.set_key(draft, name, key)
+        if earlier_place is None and place.scans_beacons:
+            editing.add_scanner(draft, room, name, beacon)
+        elif earlier_place is None:
+            editing.add_radio(draft, room, name)
+        return draft
+
+    draft_with_board().check()
 
     if port is None:
         port = _find_port(settings)
@@ -100,6 +104,8 @@ def add(
         hub=str(hub) if hub else None,
         port=settings.boards.port,
     )
+    # A board's own USB port gets another name in /dev/serial/by-id once it is flashed.
+    port = str(Path(port).resolve())
     if not no_flash:
         flash_micropython(port, micropython)
     with open_console(port) as console:
@@ -107,7 +113,7 @@ def add(
             raise HearthwatchError("this MicroPython cannot measure CSI: flash 1.29")
         click.echo("Copying the firmware.")
         console.install(board_files(board_file))
-    draft.save()
+    draft_with_board().save()  # the guide may have changed the file meanwhile
     click.echo(f"Added {name} to {config}.")
     _reload_daemon(config)
     _wait_for_data(config, name, wait)
@@ -126,7 +132,7 @@ def update(
     hub: IPv4Address | None,
     wait: float,
 ) -> None:
-    """Give a board that is plugged in this release's firmware, or a new WiFi."""
+    """Give a plugged-in board new firmware, or a new WiFi."""
     from hearthwatch.cli.boards.console import open_console
 
     settings = load_with_service_environment(config)
@@ -174,18 +180,12 @@ def _reload_daemon(config: Path) -> None:
 
 
 def _find_port(settings: Settings) -> str:
-    in_use = [
-        Path(source.address.path).resolve()
-        for sensor in settings.sensors().values()
-        for source in sensor.settings.sources()
-        if isinstance(source, StreamSource)
-    ]
     found = [port.path for port in find_serial_ports() if port.may_be_esp32]
     if not found:
         raise HearthwatchError(
             "no board is plugged in: use a cable that carries data, or give --port"
         )
-    ports = [path for path in found if Path(path).resolve() not in in_use]
+    ports = [path for path in found if not is_source(path, settings)]
     if not ports:
         raise HearthwatchError(
             f"the only board, {found[0]}, is a sensor's source in the settings: "

@@ -94,7 +94,13 @@ def train(
 @format_option()
 @method_option
 @layout_option
-@click.option("--plot", type=NEW_FILE, default="confusion.png", show_default=True)
+@click.option(
+    "--plot",
+    type=NEW_FILE,
+    default="confusion.png",
+    show_default=True,
+    help="The image of what was taken for what.",
+)
 def evaluate(
     task_name: str,
     manifest: Path,

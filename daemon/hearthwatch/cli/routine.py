@@ -21,7 +21,7 @@ COLUMN_WIDTH = 13
     help="First learn it afresh from the history, and from Home Assistant's.",
 )
 def routine(config: Path, seed: bool) -> None:
-    """Show how long the resident may keep still in each room, by time of day."""
+    """Show how long the resident may keep still in each room."""
     run_until_stopped(_run(state_dir_as_service(config), seed))
 
 

@@ -26,7 +26,10 @@ USUAL_PLUGINS = {
 }
 
 # With a time limit or async mode, Apprise would move to its own pool of threads.
-ASSET = AppriseAsset(service_timeout=0, async_mode=False)
+# Its icons are on GitHub, which would see a phone fetch one for each alarm.
+ASSET = AppriseAsset(
+    service_timeout=0, async_mode=False, image_url_mask="", image_url_logo=""
+)
 
 
 def read_url(url: str) -> Options | None:
