@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from hearthwatch.api.client import NotRunningError, connect
+from hearthwatch.api.client import NotRunningError, connect_to_running
 from hearthwatch.app.past import read_log
 from hearthwatch.app.settings import Settings
 from hearthwatch.cli.installation import load_as_service
@@ -51,12 +51,13 @@ SPEEDS = _Table(
     show_default=True,
     help="How far back to go.",
 )
-@click.option("--room")
+@click.option("--room", help="Only this room's events.")
 @click.option(
     "--type",
     "type_names",
     type=click.Choice([each.value for each in RECORDED_TYPES]),
     multiple=True,
+    help="Only events of this type. It can be repeated.",
 )
 @click.option(
     "--speeds",
@@ -99,7 +100,7 @@ def history(
 
 async def have_daemon_flush(settings: Settings) -> None:
     with suppress(NotRunningError):
-        async with connect(settings, or_open_sensors=False) as client:
+        async with connect_to_running(settings.state_dir) as client:
             await client.act("flush_history")
 
 

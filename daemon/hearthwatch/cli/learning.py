@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hearthwatch.cli.options import FILE, FOLDER, NEW_FILE, format_option, layout_option
+from hearthwatch.cli.format_option import format_option
+from hearthwatch.cli.options import FILE, FOLDER, NEW_FILE, layout_option
 from hearthwatch.core.errors import HearthwatchError
 from hearthwatch.learning import training
 from hearthwatch.learning.splits import make_folds
@@ -93,7 +94,13 @@ def train(
 @format_option()
 @method_option
 @layout_option
-@click.option("--plot", type=NEW_FILE, default="confusion.png", show_default=True)
+@click.option(
+    "--plot",
+    type=NEW_FILE,
+    default="confusion.png",
+    show_default=True,
+    help="The image of what was taken for what.",
+)
 def evaluate(
     task_name: str,
     manifest: Path,

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hearthwatch.core.findings import Fall, Finding
+from hearthwatch.core.sensors import Sight
 
 Floats = NDArray[np.floating[Any]]
 
@@ -93,14 +94,6 @@ class FallVerdict(Enum):
     EMERGENCY = auto()
 
 
-@dataclass(frozen=True)
-class Sight:
-    """Whether a sensor, where it stands, can see a person at all."""
-
-    can_see: bool | None  # None until that is known
-    text: str  # for the installer, with what to do about it
-
-
 class Detector(ABC, Generic[S]):
     """Turns samples into findings, in time order.
 
@@ -113,6 +106,8 @@ class Detector(ABC, Generic[S]):
     blind = ""
     # How much more of the stream can be buffered without making a finding late.
     slack_s = 0.0
+    # How much longer it can be buffered, because no finding that may come is urgent.
+    spare_s = 0.0
     # How long a silence is a fault now, for a kind of sensor that has no fixed limit.
     max_silence_s: float | None = None
 
