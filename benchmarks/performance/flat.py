@@ -4,59 +4,25 @@ It also has ten MQTT devices and two carers, and its page is open.
 """
 
 import json
-import socket
 import time
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 
 import paho.mqtt.client as paho
-from hearthwatch_firmware import protocol
 
-from boards import KEY, board_head, board_settings, esp32_values
+from boards import KEY, board_settings
 from parts import LOOPBACK, Daemon, Inbox, Mosquitto, free_port, until
+from performance.board import PACKETS_PER_DATAGRAM, Board
 from performance.processes import PLAIN_COMMAND, CpuMeter, resident_mb, sleep_until
-from performance.streams import BUSY_SCENE
 
 ROOMS = ["bedroom", "bathroom", "lounge", "kitchen", "hall"]
 DEVICES_PER_ROOM = 2
 PACKETS_PER_S = 100
-PACKETS_PER_STEP = 9  # a full datagram
-STEP_S = PACKETS_PER_STEP / PACKETS_PER_S
+STEP_S = PACKETS_PER_DATAGRAM / PACKETS_PER_S
 PAGE_INTERVAL_S = 1
 DEVICE_INTERVAL_S = 3  # from one of them to the next
 SETTLE_S = 15
 RUN_S = 40
-
-
-class Board:
-    """It speaks through the firmware's own protocol code."""
-
-    def __init__(self, name, port, first_row):
-        self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-        self._socket.connect((LOOPBACK, port))
-        self._socket.settimeout(1)
-        self._greeting = protocol.Greeting(name, bytes.fromhex(KEY))
-        self._values = esp32_values(BUSY_SCENE, PACKETS_PER_S)
-        self._row = first_row
-
-    def connect(self):
-        with suppress(OSError):
-            self._socket.send(self._greeting.hello())
-            welcome = self._socket.recv(protocol.MAX_DATAGRAM_BYTES)
-            self._session = self._greeting.accept(welcome, protocol.CSI)
-            return self._session
-
-    def send(self):
-        for _ in range(PACKETS_PER_STEP):
-            self._row += 1
-            head = board_head(self._row * 10**6 // PACKETS_PER_S)
-            self._session.add(
-                head, self._values[self._row % len(self._values)].tobytes()
-            )
-        self._socket.send(self._session.seal(0, 0, -50))
-
-    def close(self):
-        self._socket.close()
 
 
 def topics():
@@ -100,10 +66,10 @@ def live(seconds, page, boards, devices):
 def measure(folder):
     port = free_port()
     with ExitStack() as stack:
-        boards = [
-            stack.enter_context(closing(Board(room, port, first_row=1777 * number)))
-            for number, room in enumerate(ROOMS)
-        ]
+        boards = []
+        for number, room in enumerate(ROOMS):
+            board = Board(room, port, PACKETS_PER_S, first_row=1777 * number)
+            boards.append(stack.enter_context(closing(board)))
         broker = stack.enter_context(closing(Mosquitto(folder)))
         inbox = stack.enter_context(closing(Inbox()))
         settings = flat_settings(port, inbox)

@@ -1,7 +1,7 @@
 """Compares the alarms that the daemon raises with those that reach the outside."""
 
 import json
-from collections import deque
+from collections import Counter, deque
 
 from hearthwatch.core.alerts import AlertState
 from hearthwatch.core.events import AlertChanged, FallDetected
@@ -26,6 +26,7 @@ class Observer:
         self.fall_count = 0
         self.titles = deque(maxlen=MAX_TITLES)  # of the carer's latest messages
         self.alarms = set()  # the ids of all that the daemon has raised
+        self.alarm_counts = Counter()  # by kind
         self.online_rooms = set()  # as MQTT tells it; each room has one sensor
         self._subscriber = Subscriber(broker.port, TOPICS)
         self._alarms_on_mqtt = set()
@@ -36,6 +37,8 @@ class Observer:
         if isinstance(event, FallDetected):
             self.fall_count += 1
         elif isinstance(event, AlertChanged) and event.alert.state is AlertState.ALARM:
+            if event.alert.rings == 1:
+                self.alarm_counts[event.alert.kind] += 1
             self.alarms.add(event.alert.id)
             self._awaited_titles[event.alert.id] = title_of(event.room, event.alert)
         elif isinstance(event, AlertChanged):

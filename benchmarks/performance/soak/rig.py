@@ -1,15 +1,19 @@
 """The real daemon in this process, with the real parts that feed it."""
 
 import asyncio
+import fcntl
 import itertools
 import json
+import math
 import os
+import termios
 import time
 from contextlib import ExitStack, asynccontextmanager, closing
 from datetime import timedelta
 from unittest.mock import patch
 
 from bluez import BlueZ
+from boards import KEY, board_settings
 from hearthwatch.app.daemon import Daemon
 from hearthwatch.app.live_clock import utc_now
 from hearthwatch.app.settings import load_settings
@@ -18,9 +22,12 @@ from hearthwatch.core.commands import Command, Request
 from hearthwatch.core.store import Stores
 from hearthwatch.simulation.floor import Walker
 from hearthwatch.storage.journal import Journal
+from hearthwatch.transports import pump
+from hearthwatch.transports.boards import port
 from hearthwatch.transports.mqtt import Message, MqttConnection
 from hearthwatch.transports.satellites import readings_topic
-from parts import Cable, Mosquitto, open_fifo, pour
+from parts import Cable, Mosquitto, free_port, open_fifo, pour
+from performance.board import Board
 from performance.soak.observer import Observer
 from performance.streams import BUSY_SCENE, PACKETS_PER_S, Card
 from scenes import BEACONS, csi_room, floor_room
@@ -29,7 +36,11 @@ CSI_ROOM = "bedroom"
 FLOOR_ROOM = "hall"
 SCANNER_ROOM = "lounge"
 SATELLITE_ROOM = "attic"
-ROOMS = {CSI_ROOM, FLOOR_ROOM, SCANNER_ROOM, SATELLITE_ROOM}
+BOARD_ROOM = "study"
+BUTTON_ROOM = "kitchen"
+ROOMS = {CSI_ROOM, FLOOR_ROOM, SCANNER_ROOM, SATELLITE_ROOM, BOARD_ROOM, BUTTON_ROOM}
+BOARD = "board"
+BUTTON_TOPIC = "zigbee2mqtt/help button"
 SATELLITE = "far"
 FORBIDDEN_TOPIC = "forbidden"
 USED_BEACONS = BEACONS[:3]
@@ -39,12 +50,24 @@ SATELLITE_LEVEL_DBM = -70
 # It lasts 20 minutes, and has one fall.
 SCENE = (*BUSY_SCENE, ("empty", 400), ("walk", 10), ("sit_down", 690))
 
-FAST_STEP_S = 3
-FAST_STEPS_PER_ADVERT = 3
-FAST_STEPS_PER_WALK = 600
+FAST_STEP_S = 6  # well under the 10 s after which a silent WiFi sensor is offline
+ADVERT_INTERVAL_S = 3  # while it goes fast
+FAST_STEPS_PER_WALK = 300
+FAST_STEPS_PER_REPORT = 600  # of the help button
+FAST_STEPS_PER_PRESS = 2400
 REAL_STEP_S = 0.1
+POLL_S = 0.001
+FIFO_BYTES = 65_536
 MAX_SAMPLE_WAIT_S = 1
 MAX_CONDITION_WAIT_S = 120
+
+
+async def _yield_until(condition, seconds):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        await asyncio.sleep(POLL_S)
+        if time.monotonic() > deadline:
+            return
 
 
 class SkippingJournal(Journal):
@@ -61,13 +84,18 @@ class SkippingJournal(Journal):
 
 
 class Rig(ExitStack):
-    """A home of four rooms, each with one sensor on a different transport."""
+    """A home of six rooms, each with one sensor on a different transport."""
 
     def __init__(self, folder):
         super().__init__()
         self.card = Card(SCENE)
         self.fifo = None
         self.satellite_is_on = True
+        self.board_is_on = True
+        self.presses = 0
+        # Each port keeps a descriptor open for good, so the faults share this one.
+        self.spare_port = free_port()
+        self._board_port = free_port()
         self._folder = folder
         self._walker = Walker(1)
         self._scanner_levels = itertools.cycle(SCANNER_LEVELS_DBM)
@@ -79,6 +107,8 @@ class Rig(ExitStack):
         self.bluez = self.enter_context(closing(BlueZ()))
         self.cable = self.enter_context(closing(Cable(folder / "serial")))
         self.observer = self.enter_context(closing(Observer(self.broker)))
+        board = Board(BOARD, self._board_port, PACKETS_PER_S)
+        self.board = self.enter_context(closing(board))
         self.enter_context(patch.dict(os.environ, self.bluez.environment))
 
         settings = self._make_settings()
@@ -114,8 +144,33 @@ class Rig(ExitStack):
     def send_over_mqtt(self, room, command):
         self._satellite.publish(f"hearthwatch/{room}/command", command)
 
+    def send_from_button(self, payload, subtopic=""):
+        self._satellite.publish(BUTTON_TOPIC + subtopic, payload)
+
+    def report_button(self, is_on):
+        self.send_from_button(json.dumps({"sos": is_on, "battery": 90}))
+
+    def press_button(self, sticks=False):
+        self.presses += 1
+        self.report_button(is_on=True)
+        if not sticks:
+            self.report_button(is_on=False)
+
+    def send_measurements(self, seconds):
+        """What each sensor but the floor sends in that time."""
+        packets = round(seconds * PACKETS_PER_S)
+        if self.fifo:
+            pour(self.fifo, self.card.packets(packets))
+        if self.board_is_on and self.board.connect():
+            self.board.send(packets)
+        self._send_adverts(math.ceil(seconds / ADVERT_INTERVAL_S))
+
     def open_fifo(self):
         self.fifo = open_fifo(self._folder / CSI_ROOM)
+
+    def fifo_is_read(self):
+        unread = fcntl.ioctl(self.fifo, termios.FIONREAD, bytes(4))
+        return not any(unread)
 
     def close_fifo(self):
         if self.fifo:
@@ -167,26 +222,40 @@ class Rig(ExitStack):
         while not condition():
             if time.monotonic() - began > MAX_CONDITION_WAIT_S:
                 raise TimeoutError(f"waiting for {condition}: {self._describe()}")
-            self._send_csi(REAL_STEP_S)
-            self._send_adverts()
+            self.send_measurements(REAL_STEP_S)
             await asyncio.sleep(REAL_STEP_S)
             self._answer_alarms()
         return time.monotonic() - began
 
     async def fast_forward(self, seconds):
         """Feed the sensors as fast as they read, and push the clock on to match."""
-        for step in range(round(seconds / FAST_STEP_S)):
-            async with self._waiting_for_samples(CSI_ROOM):
-                self._send_csi(FAST_STEP_S)
-            if step % FAST_STEPS_PER_ADVERT == 0:
+        # These limits are in real time, and would take the pace for a flood.
+        with (
+            patch.object(port, "READ_INTERVAL_S", POLL_S),
+            patch.object(pump, "MAX_BLOCK_BYTES", FIFO_BYTES),
+            patch.object(pump, "MAX_WORK_PER_BLOCK_S", math.inf),
+        ):
+            for step in range(0, round(seconds / FAST_STEP_S), 2):
+                # A beacon sensor may hold its readings until the clock has moved on.
                 async with self._waiting_for_samples(SCANNER_ROOM, SATELLITE_ROOM):
-                    for _ in range(FAST_STEPS_PER_ADVERT):
-                        self._send_adverts()
-            if step % FAST_STEPS_PER_WALK == 0:
-                await self._walk_on_floor()
-            self.journal.skipped_s += FAST_STEP_S
-            self._daemon.tick()
-            self._answer_alarms()
+                    await self._fast_step(step)
+                    await self._fast_step(step + 1)
+
+    async def _fast_step(self, step):
+        # A full FIFO would block this whole process, and so the daemon too.
+        await _yield_until(self.fifo_is_read, MAX_CONDITION_WAIT_S)
+        async with self._waiting_for_samples(CSI_ROOM, BOARD_ROOM):
+            self.send_measurements(FAST_STEP_S)
+        step_ends_s = self.journal.skipped_s + FAST_STEP_S
+        if step % FAST_STEPS_PER_WALK == 0:
+            await self._walk_on_floor()
+        if step % FAST_STEPS_PER_REPORT == 0:
+            self.report_button(is_on=False)
+        if step % FAST_STEPS_PER_PRESS == 0:
+            self.press_button()
+        self.journal.skipped_s = max(self.journal.skipped_s, step_ends_s)
+        self._daemon.tick()
+        self._answer_alarms()
 
     def _make_settings(self):
         beacons = json.dumps(USED_BEACONS)
@@ -203,7 +272,15 @@ class Rig(ExitStack):
             beacons = {beacons}
             scan = false
             satellites = ["{SATELLITE}"]
+
+            [rooms.{BOARD_ROOM}.csi]
+            board = "{BOARD}"
+
+            [[rooms.{BUTTON_ROOM}.devices]]
+            role = "help_button"
+            topic = "{BUTTON_TOPIC}"
         """
+        text += board_settings(self._board_port, **{BOARD: KEY})
         text += csi_room(self._folder, CSI_ROOM)
         text += floor_room(self.cable, FLOOR_ROOM)
         text += self.observer.inbox.carer("carer")
@@ -218,18 +295,14 @@ class Rig(ExitStack):
             f"warnings {self.warnings()}"
         )
 
-    def _send_csi(self, seconds):
-        if self.fifo:
-            pour(self.fifo, self.card.packets(round(seconds * PACKETS_PER_S)))
-
-    def _send_adverts(self):
-        level_dbm = next(self._scanner_levels)
-        for beacon in USED_BEACONS:
-            self.bluez.advertise(beacon, level_dbm)
+    def _send_adverts(self, count):
+        for level_dbm in itertools.islice(self._scanner_levels, count):
+            for beacon in USED_BEACONS:
+                self.bluez.advertise(beacon, level_dbm)
         if self.satellite_is_on:
             topic = readings_topic(self._satellite.settings, SATELLITE)
             lines = [f"{beacon},{SATELLITE_LEVEL_DBM}\n" for beacon in USED_BEACONS]
-            self._satellite.publish(topic, "".join(lines))
+            self._satellite.publish(topic, "".join(lines * count))
 
     async def _walk_on_floor(self):
         previous_t = 0
@@ -245,11 +318,10 @@ class Rig(ExitStack):
         sensors = [self._daemon.sensors.find(room) for room in rooms]
         counts_before = {sensor: sensor.sample_count for sensor in sensors}
         yield
-        deadline = time.monotonic() + MAX_SAMPLE_WAIT_S
-        while time.monotonic() < deadline:
-            await asyncio.sleep(0)
-            if all(each.sample_count > counts_before[each] for each in sensors):
-                return
+        await _yield_until(
+            lambda: all(each.sample_count > counts_before[each] for each in sensors),
+            MAX_SAMPLE_WAIT_S,
+        )
 
     def _answer_alarms(self):
         """Resolve each alarm once it has reached both the subscriber and the carer."""

@@ -15,7 +15,7 @@ from hearthwatch.core.clock import DAY_S, MINUTE_S
 from hearthwatch.core.events import CarersCalled, Notice
 from hearthwatch.core.notices import NoticeKind
 from hearthwatch.sensors.floor.wire import encode
-from parts import LOOPBACK, free_port, open_fifo, pour
+from parts import LOOPBACK, open_fifo, pour
 from performance.soak.rig import CSI_ROOM, FLOOR_ROOM
 from scenes import CSI_RECORD_BYTES, csi, esp32_lines, fall
 
@@ -86,13 +86,14 @@ class Esp32:
     """A board in the extra room, which sends over UDP."""
 
     def __init__(self):
-        self._port = free_port()
         self._lines = itertools.cycle(esp32_lines(csi(("empty", 20))))
         self._line = b""
+        self._port = None
         self.sensor = None
 
     def start(self, rig):
         """It hears the router for long enough to choose it."""
+        self._port = rig.spare_port
         source = f"udp://{LOOPBACK}:{self._port}"
         self.sensor = yield from add_sensor(rig, "csi", source=source, format="esp32")
         end = time.monotonic() + 8
@@ -165,14 +166,14 @@ def floor_writer_leaves(rig):
 
 @scripted
 def floor_sender_never_comes(rig):
-    source = f"udp://{LOOPBACK}:{free_port()}"
+    source = f"udp://{LOOPBACK}:{rig.spare_port}"
     floor = yield from add_sensor(rig, "floor", source=source)
     yield from wait_for_problem(rig, floor, "nothing has been sent")
 
 
 @scripted
 def floor_stops_repeating(rig):
-    port = free_port()
+    port = rig.spare_port
     floor = yield from add_sensor(rig, "floor", source=f"udp://{LOOPBACK}:{port}")
     with socket.socket(type=socket.SOCK_DGRAM) as board:
         for _ in range(6):
@@ -204,7 +205,7 @@ def sensor_dies_in_a_trial(rig):
 
 @scripted
 def tcp_stalls_during_a_fall(rig):
-    port = free_port()
+    port = rig.spare_port
     radio = yield from add_sensor(rig, "csi", source=f"tcp://{LOOPBACK}:{port}?listen")
     yield from wait_for_problem(rig, radio, "no sender")
     before_fall = 150 * CSI_RECORD_BYTES
