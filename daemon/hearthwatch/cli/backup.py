@@ -39,7 +39,7 @@ def backup(target: Path, config: Path) -> None:
     _give_to_sudo_user(target)
 
     megabytes = target.stat().st_size / MEGABYTE
-    click.echo(f"Saved {len(manifest.members)} files in {target} ({megabytes:.1f} MB).")
+    click.echo(f"Saved {len(manifest.members)} files in {target} ({megabytes:.2f} MB).")
     if not any(name.startswith(f"{Part.STATE}/") for name in manifest.members):
         click.echo(
             f"There is no state in {settings.state_dir}, so it has only settings."
