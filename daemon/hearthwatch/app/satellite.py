@@ -12,8 +12,6 @@ from hearthwatch.transports.mqtt_settings import MqttSettings
 from hearthwatch.transports.satellites import readings_topic
 from hearthwatch.transports.sources import scanner_link
 
-BATCH_S = 0.2
-MAX_BATCH_BYTES = 16_000
 # The hub stamps readings as they arrive, so late ones are worse than none.
 MAX_WAITING_BATCHES = 10
 
@@ -26,14 +24,13 @@ class Satellite:
         self._topic = readings_topic(mqtt, settings.name)
         self._mqtt = MqttConnection(mqtt, status_topic, Stores())
         self._scanner = scanner_link(settings.adapter, set(settings.beacons), self)
-        self._batch = bytearray()
 
     def opened(self) -> None:
         log.info("scanning")
 
     def receive(self, data: bytes) -> None:
-        if len(self._batch) < MAX_BATCH_BYTES:
-            self._batch += data
+        if self._mqtt.backlog < MAX_WAITING_BATCHES:
+            self._mqtt.publish(self._topic, data.decode())
 
     def lost(self, reason: str) -> None:
         log.warning("scanner offline", reason=reason)
@@ -42,12 +39,4 @@ class Satellite:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._mqtt.run())
             tasks.create_task(self._scanner.run())
-            tasks.create_task(self._send_batches())
             tasks.create_task(feed_watchdog(lambda: True))
-
-    async def _send_batches(self) -> None:
-        while True:
-            await asyncio.sleep(BATCH_S)
-            if self._batch and self._mqtt.backlog < MAX_WAITING_BATCHES:
-                self._mqtt.publish(self._topic, self._batch.decode())
-            self._batch.clear()

@@ -1,10 +1,8 @@
 """Scans for Bluetooth advertisements, and passes them on as `beacon,rssi` lines."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
 
 from bleak import BleakScanner
 from bleak.args.bluez import BlueZScannerArgs
@@ -18,22 +16,34 @@ from hearthwatch.transports.beacon_names import (
     advertised_names,
     is_known_strength,
 )
+from hearthwatch.transports.dozing_loop import run_dozing
 from hearthwatch.transports.link import Sink
 
 START_TIMEOUT_S = 15
 STOP_TIMEOUT_S = 2
-# BlueZ may signal one advertisement several times. Real ones are 20 ms apart or more.
-MAX_REPEAT_DELAY_S = 0.005
+BATCH_S = 0.2  # the detectors judge once a second
+MAX_BATCH_BYTES = 16_000
 
 
-@dataclass(frozen=True)
-class _Advertisement:
-    time: float
-    rssi: int
+class _Batch:
+    """The listed beacons' readings that have not been passed on yet."""
 
-    def repeats(self, previous: "_Advertisement") -> bool:
-        delay_s = self.time - previous.time
-        return self.rssi == previous.rssi and delay_s <= MAX_REPEAT_DELAY_S
+    def __init__(self, beacons: Collection[str]) -> None:
+        self._beacons = beacons
+        self._data = bytearray()
+
+    def add(self, names: list[str], rssi: int) -> None:
+        listed = [name for name in names if name in self._beacons]
+        lines = "".join(f"{name},{rssi}\n" for name in listed).encode()
+        # BlueZ may signal one advertisement several times in a row.
+        is_repeat = self._data.endswith(lines)
+        if not is_repeat and len(self._data) < MAX_BATCH_BYTES:
+            self._data += lines
+
+    def take(self) -> bytes:
+        data = bytes(self._data)
+        self._data.clear()
+        return data
 
 
 @asynccontextmanager
@@ -84,19 +94,17 @@ async def _start_scanner(
 async def read_beacons(
     adapter: str | None, beacons: Collection[str], sink: Sink
 ) -> None:
-    """Send the readings of the listed beacons, and of no other device, to the sink."""
-    latest: dict[str, _Advertisement] = {}
+    """Send the readings of the listed beacons alone to the sink, in batches."""
+    sink_loop = asyncio.get_running_loop()
+    batch = _Batch(beacons)
 
-    def on_advertisement(names: list[str], rssi: int) -> None:
-        advertisement = _Advertisement(time.monotonic(), rssi)
-        for name in names:
-            if name not in beacons:
-                continue
-            if name in latest and advertisement.repeats(latest[name]):
-                continue
-            latest[name] = advertisement
-            sink.receive(f"{name},{rssi}\n".encode())
+    async def scan() -> None:
+        async with scanning(adapter, batch.add):
+            sink_loop.call_soon_threadsafe(sink.opened)
+            while True:
+                await asyncio.sleep(BATCH_S)
+                data = batch.take()
+                if data:
+                    sink_loop.call_soon_threadsafe(sink.receive, data)
 
-    async with scanning(adapter, on_advertisement):
-        sink.opened()
-        await asyncio.Future()  # until cancelled
+    await run_dozing(scan())
