@@ -32,6 +32,9 @@ class Satellite:
         if self._mqtt.backlog < MAX_WAITING_BATCHES:
             self._mqtt.publish(self._topic, data.decode())
 
+    def slack_s(self) -> float:
+        return 0
+
     def lost(self, reason: str) -> None:
         log.warning("scanner offline", reason=reason)
 

@@ -43,7 +43,7 @@ def alert(
     minutes: int | None,
     config: Path,
 ) -> None:
-    """List or answer the open alerts, raise a test alarm, or set the away switch.
+    """List or answer alerts, test the alarm, or set away.
 
     An answer needs ROOM only if alerts are open in several rooms.
     """

@@ -51,12 +51,13 @@ SPEEDS = _Table(
     show_default=True,
     help="How far back to go.",
 )
-@click.option("--room")
+@click.option("--room", help="Only this room's events.")
 @click.option(
     "--type",
     "type_names",
     type=click.Choice([each.value for each in RECORDED_TYPES]),
     multiple=True,
+    help="Only events of this type. It can be repeated.",
 )
 @click.option(
     "--speeds",

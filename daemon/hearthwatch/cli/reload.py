@@ -20,8 +20,8 @@ RUNTIME_FOLDER = Path("/run/hearthwatch")  # it matches the files in systemd/
     help="The folder that systemd gives the service.",
 )
 def reload(runtime_dir: Path) -> None:
-    """Have the service apply its settings again, or say why it cannot.
+    """Have the service apply its settings again.
 
-    This is what `systemctl reload` runs.
+    This is what `systemctl reload` runs. If the settings have a mistake, it says which.
     """
     run_until_stopped(ask_for_reload(runtime_dir))

@@ -14,4 +14,4 @@ COMMANDS = {
 
 @click.group(cls=LazyGroup, places=COMMANDS)
 def board() -> None:
-    """Set up ESP32 boards, which watch a room and report over the WiFi."""
+    """Set up ESP32 boards, which report over the WiFi."""
