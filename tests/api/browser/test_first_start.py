@@ -128,6 +128,13 @@ async def try_alarm(page, ntfy, topic):
     await press(page, "Next")
 
 
+async def set_heartbeat(page, inbox):
+    await page.get_by_label("uptime service").fill(f"http://{inbox.address}/beat")
+    await press(page, "Use this address")
+    await expect(page.get_by_text("A heartbeat is set")).to_be_visible()
+    await eventually(lambda: {"path": "/beat"} in inbox.received)
+
+
 async def finish(page):
     await expect(page.locator("#guide-gaps")).to_have_text(
         "Nothing senses movement in: hall."
@@ -141,7 +148,9 @@ async def finish(page):
     await press(page, "Sign in")
 
 
-async def test_the_guide_sets_up_a_flat(browser, tmp_path, broker, mqtt, keep, cleanup):
+async def test_the_guide_sets_up_a_flat(
+    browser, tmp_path, broker, mqtt, keep, cleanup, inbox
+):
     ntfy = keep(Ntfy(tmp_path))
     announce_devices(mqtt)
     folder = tmp_path / "empty"
@@ -159,6 +168,7 @@ async def test_the_guide_sets_up_a_flat(browser, tmp_path, broker, mqtt, keep, c
         topic = await add_carer(page, ntfy)
         await walk(page, mqtt)
         await try_alarm(page, ntfy, topic)
+        await set_heartbeat(page, inbox)
         await finish(page)
         await expect(page.locator("#rooms li")).to_have_count(3)
         await expect(page.locator("#verdict")).to_have_attribute("data-tone", "neutral")

@@ -72,6 +72,7 @@ class Guide:
             "add_carer": self._add_carer,
             "remove_carer": self._remove_carer,
             "visit": self._visit,
+            "set_heartbeat": self._set_heartbeat,
             "set_password": self._set_password,
         }
 
@@ -231,6 +232,13 @@ class Guide:
     async def _visit(self, room: str) -> None:
         self._kind_of(room)
         self._walk.visit(room)
+
+    async def _set_heartbeat(self, url: Text) -> None:
+        if self._daemon.settings.alerts.heartbeat_url:
+            raise HearthwatchError("there is a heartbeat: change it in the settings")
+        values = {"heartbeat_url": url}
+        edit = partial(edits.set_values, section="alerts", values=values)
+        await self._editor.apply(edit)
 
     async def _set_password(
         self,

@@ -44,6 +44,7 @@ class Summary:
     spare_boards: list[str]  # they have a key, but no room
     broker: Connection
     assistant: Connection
+    has_heartbeat: bool
     has_password: bool
     is_open: bool  # to the network, by a code
     visits: list[Visit]
@@ -72,6 +73,7 @@ def summarise(
             assistant.url if assistant else None,
             edits.is_from_environment("home_assistant", *edits.ASSISTANT_KEYS),
         ),
+        has_heartbeat=settings.alerts.heartbeat_url is not None,
         has_password=settings.web.password is not None,
         is_open=is_open,
         visits=visits,

@@ -23,7 +23,7 @@ LOSS_WINDOW_S = 20
 MAX_LOST_SHARE = 0.1
 
 NOT_HEARD = "it is not heard: check its power and the WiFi"
-WRONG_KEY = "it has another key: set it up again with `hearthwatch board add`"
+WRONG_KEY = "it has another key: plug it into the hub, and set it up again"
 WRONG_VERSION = "its firmware does not fit: run `hearthwatch board update`"
 WRONG_CONTENT = "it was set up as another kind of sensor: add it again"
 NO_PACKETS = (

@@ -1,4 +1,4 @@
-// The guide's last steps: the test alarm, what is still missing, and the password.
+// The guide's last steps: the test alarm, what is missing, the heartbeat and the password.
 
 import { postAction } from "./actions.js";
 import { element, find, redraw, setText } from "./dom.js";
@@ -16,6 +16,7 @@ export function startFinish() {
   find("#guide-test").onclick = () => {
     postAction("command", { room: "home", command: "test" });
   };
+  onSubmit(find("#guide-heartbeat"), (fields) => change("set_heartbeat", fields));
   const form = find("#guide-password");
   const { password, again } = form.elements;
   form.oninput = () => {
@@ -32,6 +33,9 @@ export function showTest({ latest_test: test }) {
 }
 
 export function showFinish(summary, { home, can_sign_out }) {
+  find("#guide-heartbeat").hidden = summary.has_heartbeat;
+  find("#guide-has-heartbeat").hidden = !summary.has_heartbeat;
+
   const isInHomeAssistant = !can_sign_out;
   const form = find("#guide-password");
   form.hidden = summary.has_password;
