@@ -36,7 +36,7 @@ def adapt(
     """
     radio = FORMATS[format_name] if format_name else guess_format(files[0], CSI.formats)
     if folder:
-        model: Model | None = load_model(folder, CSI.kind, radio.name)
+        model: Model | None = load_model(folder, CSI.kind, radio.name, radio.alike)
     else:
         model = shipped_model(radio.name)
     if model is None:

@@ -32,6 +32,8 @@ class Format:
     magics: tuple[bytes, ...] = ()
     # What a file is not, if it holds no record. For the user.
     origin: str = ""
+    # The formats that hold the same measurements, so that one model serves them all.
+    alike: tuple[str, ...] = ()
 
     def read(
         self,

@@ -9,6 +9,7 @@ import json
 import os
 import stat
 import threading
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -199,15 +200,18 @@ _loaded_models: dict[Path, Model] = {}
 _loading_lock = threading.Lock()
 
 
-def load_model(folder: Path, sensor: str, radio: str) -> Model:
+def load_model(
+    folder: Path, sensor: str, radio: str, alike: Collection[str] = ()
+) -> Model:
     """Return the model that a folder holds now, ready to predict.
 
+    It must have been trained on the format `radio`, or on one of those in `alike`.
     Callers that name the same folder share one `Model` until the folder is retrained.
     This reads files and can be slow, so the daemon must call it in a thread.
     """
     try:
         card = read_card(folder)
-        _check_card_fits(folder, card, sensor, radio)
+        _check_card_fits(folder, card, sensor, radio, alike)
         real_folder = folder.resolve()
         with _loading_lock:
             model = _loaded_models.get(real_folder)
@@ -220,14 +224,18 @@ def load_model(folder: Path, sensor: str, radio: str) -> Model:
         raise HearthwatchError(f"model {folder} cannot be read: {error}") from None
 
 
-def _check_card_fits(folder: Path, card: Card, sensor: str, radio: str) -> None:
+def _check_card_fits(
+    folder: Path, card: Card, sensor: str, radio: str, alike: Collection[str]
+) -> None:
     if card.sensor != sensor:
         raise HearthwatchError(
             f"model {folder} is for the {card.sensor} sensor, not {sensor}"
         )
-    if card.radio != radio:
+    if card.radio != radio and card.radio not in alike:
         raise HearthwatchError(
-            f"model {folder} was trained on the {card.radio} radio, not {radio}"
+            f"model {folder} was trained on the {card.radio} radio, not {radio}. "
+            "They measure the signal too differently to share a model: "
+            f"train one on {radio} recordings"
         )
 
 

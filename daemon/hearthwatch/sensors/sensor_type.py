@@ -125,7 +125,9 @@ class SensorType(Generic[SettingsT]):
             raise HearthwatchError(f"a {self.kind} sensor's data cannot be replayed")
         model = None
         if model_folder is not None:
-            model = load_model(model_folder, self.kind, file_format.name)
+            model = load_model(
+                model_folder, self.kind, file_format.name, file_format.alike
+            )
         return self.make_replay_detector(file_format, model, layout)
 
     def load_recordings(

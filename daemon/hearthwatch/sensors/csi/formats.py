@@ -10,6 +10,9 @@ from hearthwatch.sensors.csi.nexmon import NexmonDecoder, NexmonWire
 from hearthwatch.sensors.csi.ruview import RuViewDecoder, RuViewWire
 from hearthwatch.transports.address import Address
 
+# These only wrap the same chip's values differently.
+ESP32_FORMAT_NAMES = ("esp32", "board", "ruview")
+
 INTEL5300 = Format(
     "intel5300",
     ".dat",
@@ -23,6 +26,7 @@ ESP32 = Format(
     is_text=True,
     marker=LINE_MARKER,
     origin="what an ESP32 prints",
+    alike=ESP32_FORMAT_NAMES,
 )
 NEXMON = Format(
     "nexmon",
@@ -37,6 +41,7 @@ BOARD = Format(
     BoardDecoder,
     magics=(BoardDecoder.MAGIC,),
     origin="a recording of a board with Hearthwatch's firmware",
+    alike=ESP32_FORMAT_NAMES,
 )
 RUVIEW = Format(
     "ruview",
@@ -44,6 +49,7 @@ RUVIEW = Format(
     RuViewDecoder,
     magics=(RuViewDecoder.MAGIC,),
     origin="what `hearthwatch record` saves of a RuView node",
+    alike=ESP32_FORMAT_NAMES,
 )
 
 FORMATS = {each.name: each for each in (INTEL5300, ESP32, NEXMON, BOARD, RUVIEW)}

@@ -35,7 +35,7 @@ KIND = "csi"
 def _build(sensor: SensorId, settings: CsiSettings, files: StateFiles) -> SensorSetup:
     radio = FORMATS[settings.format]
     if settings.model:
-        model: Model | None = load_model(settings.model, KIND, radio.name)
+        model: Model | None = load_model(settings.model, KIND, radio.name, radio.alike)
     else:
         model = shipped_model(radio.name)
     memory = memory_file(files, sensor)
