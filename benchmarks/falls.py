@@ -2,11 +2,15 @@
 
     python benchmarks/falls.py FOLDER [--split subject|room|both] [--card MODEL]
                                [--models FOLDER] [--quick]
+    python benchmarks/falls.py --simulated MODEL [--first-room SEED] [--card MODEL]
 
 Each recording is judged by a model that was trained without its person, its room, or
 both. FOLDER holds manifest.csv, in which each fall has a time in the column peak_s.
 --card writes the main figures on that model's card. --models keeps the trained models,
 to use again. --quick leaves out the harder conditions.
+
+--simulated plays a few scenes to MODEL in simulated rooms. While you design a change,
+give another --first-room, so that the usual rooms stay a fair test.
 """
 
 import argparse
@@ -27,15 +31,18 @@ from hearthwatch.learning.task import Recording
 from hearthwatch.sensors.csi.activity.labels import FALL, WALK
 from hearthwatch.sensors.csi.fitting.recordings import adapt_model
 from hearthwatch.sensors.csi.frames import FRAMES_PER_S
+from hearthwatch.sensors.csi.intel5300 import Intel5300Decoder
 from hearthwatch.sensors.csi.packets import Packets
 from hearthwatch.sensors.csi.sensor import CSI
 from hearthwatch.sensors.csi.training.clips import clips_of
 from hearthwatch.sensors.csi.training.task import TASK
+from hearthwatch.simulation.csi import CsiRoom
 
 # The figures whose names start with these go on a model's card.
 AS_RECORDED = "as recorded"
 FITTED = "fitted to the room"
 FALSE_FALL_RATE = "ordinary clips end to end: false falls an hour"
+SIMULATED = "simulated"
 
 # A fall is caught if it is reported within this time of its peak.
 MAX_EARLY_S = 1
@@ -48,7 +55,20 @@ GAPS_S = {
 }
 
 SPLICED_WALK_S = 8
+# From the end of a walk to the peak of an action. The shorter leaves no pause.
+LEADS_S = (0.4, 1.0)
 EFFORT_LABELS = ["squat", "pick_up", "stand_up"]
+
+# Each part of a scene is an action and its seconds.
+SIMULATED_SCENES = {
+    "a fall from standing: caught": [("still", 8), ("fall", 7)],
+    "a fall in mid-walk: caught": [("walk", 8), ("fall", 7)],
+    "a walk that stops: flagged": [("walk", 8), ("still", 7)],
+    "a walk, then sitting down: flagged": [("walk", 8), ("sit_down", 7)],
+    "a walk of 3 s: flagged": [("still", 6), ("walk", 3), ("still", 6)],
+}
+SIMULATED_ROOMS = 100
+FIRST_SIMULATED_ROOM = 1000
 
 rng = np.random.default_rng(0)
 
@@ -176,9 +196,11 @@ class Trial:
         walk = cut(self._another(WALK, recording).samples, stop_s=SPLICED_WALK_S)
         if recording.label == FALL:
             yield from self._joined_falls(recording, walk)
-        elif recording.label == "sit_down":
-            packets = join(walk, cut(recording.samples, start_s=peak_s - 1.5))
-            yield Outcome("walk, then sit: flagged", self._reports(Fall, packets))
+        elif recording.label in ("sit_down", "pick_up"):
+            for lead_s in LEADS_S:
+                packets = join(walk, cut(recording.samples, start_s=peak_s - lead_s))
+                name = f"walk until {lead_s} s before {recording.label}: flagged"
+                yield Outcome(name, self._reports(Fall, packets))
         elif recording.label == "stand_up" and recording.samples.t[-1] > peak_s + 6:
             standing_still = cut(recording.samples, start_s=peak_s + 2.5)
             packets = join(walk, standing_still)
@@ -188,7 +210,7 @@ class Trial:
         self, fall: Recording[Packets], walk: Packets
     ) -> Iterator[Outcome]:
         peak_s = self._peaks_s[fall.name]
-        for lead_s in (1.0, 1.5):
+        for lead_s in LEADS_S:
             packets = join(walk, cut(fall.samples, start_s=peak_s - lead_s))
             caught = self._catches(packets, walk.t[-1] + lead_s)
             yield Outcome(f"walk until {lead_s} s before a fall: caught", caught)
@@ -314,13 +336,29 @@ def measure(
     return figures
 
 
-def write_on_card(folder: Path, split: str, figures: dict[str, str]) -> None:
+def measure_simulated(folder: Path, first_room: int) -> dict[str, str]:
+    model = load_model(folder, "csi", "intel5300")
+    figures = {}
+    for name, scene in SIMULATED_SCENES.items():
+        reported = []
+        for seed in range(first_room, first_room + SIMULATED_ROOMS):
+            room = CsiRoom(seed)
+            log = b"".join(room.record(action, seconds) for action, seconds in scene)
+            findings = detect(TASK.detector(model), Intel5300Decoder().feed(log))
+            falls = [each for each in findings if isinstance(each, Fall)]
+            _, first_part_s = scene[0]
+            reported.append(any(fall.t > first_part_s for fall in falls))
+        figures[f"{SIMULATED}, {name}"] = format_share(reported)
+    return figures
+
+
+def write_on_card(folder: Path, title: str, figures: dict[str, str]) -> None:
     main_figures = {}
     for name, figure in figures.items():
-        if name.startswith((AS_RECORDED, FITTED, FALSE_FALL_RATE)):
+        if name.startswith((AS_RECORDED, FITTED, FALSE_FALL_RATE, SIMULATED)):
             main_figures[name] = figure
     model = load_model(folder, "csi", read_card(folder).radio)
-    model.card.scores[f"held out by {split}"] = main_figures
+    model.card.scores[title] = main_figures
     model.save(folder)
 
 
@@ -328,19 +366,27 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("folder", type=Path)
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("folder", type=Path, nargs="?")
+    source.add_argument("--simulated", type=Path, metavar="MODEL")
+    parser.add_argument("--first-room", type=int, default=FIRST_SIMULATED_ROOM)
     parser.add_argument("--split", choices=TASK.splits, default=TASK.splits[0])
     parser.add_argument("--card", type=Path)
     parser.add_argument("--models", type=Path)
     parser.add_argument("--quick", action="store_true")
     arguments = parser.parse_args()
 
-    manifest = arguments.folder / "manifest.csv"
-    figures = measure(manifest, arguments.split, arguments.models, arguments.quick)
+    if arguments.simulated:
+        title = "in simulated rooms"
+        figures = measure_simulated(arguments.simulated, arguments.first_room)
+    else:
+        title = f"held out by {arguments.split}"
+        manifest = arguments.folder / "manifest.csv"
+        figures = measure(manifest, arguments.split, arguments.models, arguments.quick)
     for name, figure in figures.items():
         print(f"{name:<70}{figure}")
     if arguments.card:
-        write_on_card(arguments.card, arguments.split, figures)
+        write_on_card(arguments.card, title, figures)
 
 
 if __name__ == "__main__":

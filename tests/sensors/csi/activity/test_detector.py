@@ -58,6 +58,17 @@ def test_a_fall_is_reported_once_and_soon():
     assert fall.confidence >= 0.5
 
 
+def rooms_with_a_fall(*parts):
+    """In how many of 30 simulated rooms this scene is reported as a fall."""
+    scenes = [frames_of(csi(*parts, seed=seed)) for seed in range(30)]
+    return sum(bool(findings_of(Fall, frames)) for frames in scenes)
+
+
+def test_most_falls_in_mid_walk_are_reported_and_few_walks_that_stop():
+    assert rooms_with_a_fall(("walk", 8), ("fall", 6)) > 15
+    assert rooms_with_a_fall(("walk", 8), ("still", 6)) <= 3
+
+
 def test_a_second_fall_is_reported_too():
     once = simulated(("still", 8), ("fall", 5))
     twice = once.join([once, once[5 * FRAMES_PER_S :]])
@@ -156,6 +167,20 @@ def test_a_real_fall_is_reported_with_packets_lost(lost):
     frames = real("bedroom/fall_p1_01")
     lose(frames, lost)
     assert len(findings_of(Fall, frames)) == 1
+
+
+@needs_data
+def test_real_falls_are_reported_with_no_pause_after_a_walk():
+    caught = []
+    for person in range(1, 5):
+        walk = real(f"meeting/walk_p{person}_01")[: 8 * FRAMES_PER_S]
+        for take in range(1, 6):
+            fall = real(f"meeting/fall_p{person}_0{take}")
+            speeds = Changes().feed(fall)[:, 0]
+            peak = np.convolve(speeds, np.ones(FRAMES_PER_S), "same").argmax()
+            start = (peak - 3) // HOP_FRAMES * HOP_FRAMES  # 0.15 to 0.6 s before it
+            caught.append(bool(findings_of(Fall, walk.join([walk, fall[start:]]))))
+    assert np.mean(caught) >= 0.8
 
 
 @needs_data

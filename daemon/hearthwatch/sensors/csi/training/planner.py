@@ -13,7 +13,7 @@ from hearthwatch.sensors.csi.training.clips import Clip
 from hearthwatch.sensors.csi.training.scenes import SCENE_FRAMES
 
 # The main clip is chosen by trying these in turn.
-FALL_CHANCE = 0.2
+FALL_CHANCE = 0.25
 OTHER_CHANCE = 0.04  # these few clips may be all that is known of other sites
 ANY_LABEL_CHANCE = 0.3  # every label is as likely, which gives rare ones their turn
 RESTFUL_CHANCE = 0.5
@@ -27,6 +27,12 @@ MAX_PEAK_FRAME = SCENE_FRAMES - 4 * FRAMES_PER_S
 
 SPLICED_WALK_CHANCE = 0.7  # otherwise any movement that goes on throughout its clip
 WALK_FROM_START_CHANCE = 0.6  # otherwise only a few steps
+
+# Every volunteer stood still before acting, and somebody who trips does not. Unless
+# some scenes lack that pause, the network takes it for a part of every fall.
+NO_PAUSE_CHANCE = 0.5  # for any action that follows a walk
+# Trips are the hardest falls to tell, so this share of falls is set aside for them.
+TRIP_CHANCE = 0.3
 
 
 @dataclass(frozen=True)
@@ -96,6 +102,8 @@ class Planner:
     def _splices(self, clip: Clip, frame_count: int, peak_frame: int) -> list[Splice]:
         draw = self._rng.random()
         walk = self._walk_clip()
+        if clip.label == FALL and self._rng.random() < TRIP_CHANCE:
+            return [self._walk_into_action(walk, peak_frame)]
         if draw < 0.35:
             return [self._walk_before_action(walk, peak_frame)]
         if draw < 0.42:
@@ -115,8 +123,15 @@ class Planner:
         return self._pick(self._moving)
 
     def _walk_before_action(self, walk: Clip, peak_frame: int) -> Splice:
-        """The action comes straight out of a walk."""
+        """The action follows a walk."""
+        if self._rng.random() < NO_PAUSE_CHANCE:
+            return self._walk_into_action(walk, peak_frame)
         stop = peak_frame + self._random_frames(-2.2, -0.6)
+        return Splice(walk, start=0, stop=stop)
+
+    def _walk_into_action(self, walk: Clip, peak_frame: int) -> Splice:
+        """The walk goes on until the action is under way."""
+        stop = peak_frame + self._random_frames(-0.7, -0.1)
         return Splice(walk, start=0, stop=stop)
 
     def _movement_before_action(self, peak_frame: int) -> Splice:
