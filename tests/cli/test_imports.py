@@ -44,5 +44,6 @@ def test_a_command_that_only_asks_the_daemon_loads_no_sensor(command, unwanted):
 def test_the_daemon_loads_only_what_its_home_needs():
     modules = modules_after(LOAD_COMMAND + OPEN_SERVICE, "run")
     assert "apprise.plugins.ntfy" in modules
-    unwanted = {"apprise.plugins.email", "bleak", "onnxruntime", "scipy", "segno"}
+    assert "apprise.plugins.email" not in modules
+    unwanted = {"bleak", "numpy.random", "onnxruntime", "scipy", "segno", "tqdm"}
     assert not unwanted & modules

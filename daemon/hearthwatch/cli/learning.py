@@ -1,9 +1,11 @@
 """The `train` and `evaluate` commands."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from tqdm import tqdm
 
 from hearthwatch.cli.format_option import format_option
 from hearthwatch.cli.options import FILE, FOLDER, NEW_FILE, layout_option
@@ -42,7 +44,10 @@ def _load_recordings(
     task_name: str, manifest: Path, format_name: str | None
 ) -> list[Recording[Any]]:
     file_format = formats()[format_name] if format_name else None
-    return trainable_types()[task_name].load_recordings(manifest, file_format)
+    bar = partial(
+        tqdm, desc="Reading", unit=" files", disable=None, delay=1, leave=False
+    )
+    return trainable_types()[task_name].load_recordings(manifest, file_format, bar)
 
 
 def _warn(warnings: list[str]) -> None:

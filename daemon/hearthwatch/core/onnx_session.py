@@ -22,6 +22,7 @@ class OnnxSession:
         options.intra_op_num_threads = 1
         options.inter_op_num_threads = 1
         options.enable_cpu_mem_arena = False
+        options.enable_mem_pattern = False
         options.log_severity_level = LOG_SEVERITY_FATAL
         self._session = onnxruntime.InferenceSession(
             graph, options, providers=["CPUExecutionProvider"]

@@ -1,12 +1,10 @@
 """A manifest: a CSV file that lists labelled recordings."""
 
 import csv
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-from tqdm import tqdm
 
 from hearthwatch.core.errors import HearthwatchError
 from hearthwatch.core.formats import Format
@@ -78,13 +76,10 @@ def _read_entry(folder: Path, row: dict[str, str], read_label: LabelReader) -> E
 
 
 def read_recordings(
-    entries: Sequence[Entry], file_format: Format
+    entries: Iterable[Entry], file_format: Format
 ) -> list[Recording[Any]]:
     recordings = []
-    progress = tqdm(
-        entries, "Reading", unit=" files", disable=None, delay=1, leave=False
-    )
-    for entry in progress:
+    for entry in entries:
         batches = list(file_format.read(entry.file))
         recording = Recording(
             name=str(entry.file),

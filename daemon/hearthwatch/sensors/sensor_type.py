@@ -1,6 +1,6 @@
 """What a kind of sensor must supply. The registry lists one `SensorType` for each."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
@@ -12,7 +12,12 @@ from hearthwatch.core.models import Model, load_model
 from hearthwatch.core.pipeline import Decoder, Detector, Wire
 from hearthwatch.core.sensors import SensorId
 from hearthwatch.core.settings import Section, ShortName
-from hearthwatch.learning.manifest import LabelReader, read_manifest, read_recordings
+from hearthwatch.learning.manifest import (
+    Entry,
+    LabelReader,
+    read_manifest,
+    read_recordings,
+)
 from hearthwatch.learning.task import Recording, Task
 from hearthwatch.sensors.sources import Source
 from hearthwatch.storage.state_files import StateFiles
@@ -131,7 +136,10 @@ class SensorType(Generic[SettingsT]):
         return self.make_replay_detector(file_format, model, layout)
 
     def load_recordings(
-        self, manifest: Path, file_format: Format | None = None
+        self,
+        manifest: Path,
+        file_format: Format | None = None,
+        with_progress: Callable[[list[Entry]], Iterable[Entry]] = iter,
     ) -> list[Recording[Any]]:
         if self.training is None:
             raise HearthwatchError(f"a {self.kind} sensor cannot be trained")
@@ -141,4 +149,4 @@ class SensorType(Generic[SettingsT]):
         elif file_format not in self.formats:
             name = file_format.name
             raise HearthwatchError(f"the format {name} is not the {self.kind} sensor's")
-        return read_recordings(entries, file_format)
+        return read_recordings(with_progress(entries), file_format)

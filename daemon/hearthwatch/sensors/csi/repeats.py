@@ -5,6 +5,7 @@ earlier one was sent twice, or comes from a radio that has frozen.
 """
 
 from dataclasses import dataclass
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,8 @@ MAX_COPY_DELAY_US = 5000
 MAX_FROZEN_SPAN = 16
 
 MAX_VALUES = 512  # in a packet's first stream
-_WEIGHTS = np.random.default_rng(0).integers(2**64, size=MAX_VALUES, dtype="u8") | 1
+# Not from numpy.random, which would add 3 MB to the daemon.
+_WEIGHTS = np.frombuffer(Random(0).randbytes(8 * MAX_VALUES), np.uint64) | 1
 
 
 @dataclass(frozen=True)
