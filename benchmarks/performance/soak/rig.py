@@ -57,6 +57,7 @@ FAST_STEPS_PER_REPORT = 600  # of the help button
 FAST_STEPS_PER_PRESS = 2400
 REAL_STEP_S = 0.1
 POLL_S = 0.001
+SETTLE_S = 1.5
 FIFO_BYTES = 65_536
 MAX_SAMPLE_WAIT_S = 1
 MAX_CONDITION_WAIT_S = 120
@@ -240,6 +241,9 @@ class Rig(ExitStack):
                 async with self._waiting_for_samples(SCANNER_ROOM, SATELLITE_ROOM):
                     await self._fast_step(step)
                     await self._fast_step(step + 1)
+        # Or the last skip would count as silence before the next fault.
+        settled_at = time.monotonic() + SETTLE_S
+        await self.run_until(lambda: time.monotonic() > settled_at)
 
     async def _fast_step(self, step):
         # A full FIFO would block this whole process, and so the daemon too.
