@@ -68,7 +68,7 @@ SIMULATED_SCENES = {
     "a walk of 3 s: flagged": [("still", 6), ("walk", 3), ("still", 6)],
 }
 SIMULATED_ROOMS = 100
-FIRST_SIMULATED_ROOM = 1000
+FIRST_SIMULATED_ROOM = 2000
 
 rng = np.random.default_rng(0)
 

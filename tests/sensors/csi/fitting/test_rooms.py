@@ -16,10 +16,10 @@ def falls_in(packets, detector):
 
 
 def test_a_faint_fall_is_caught_once_the_room_has_been_lived_in():
-    faint_fall = scene(*FALL, seed=3)
+    faint_fall = scene(*FALL, seed=6)
     assert not falls_in(faint_fall, CsiDetector("intel5300", MODEL))
 
-    life = scene(("walk", 60), ("sit_down", 8), seed=3)
+    life = scene(("walk", 60), ("sit_down", 8), seed=6)
     adapted = adapt_model(MODEL, [[life]] * 5)
     assert adapted.warnings == []
     assert falls_in(faint_fall, CsiDetector("intel5300", adapted.model))

@@ -43,12 +43,13 @@ BASE_STEPS = 100
 STEPS_PER_CLIP = 10
 MAX_STEPS = 1600
 
-# A single network takes this share of its held-out clips for falls. The mean of the
-# networks takes fewer.
+# A single network takes this share of its held-out clips for falls.
 FALSE_FALL_SHARE = 0.03
+# The mean of the networks takes fewer, so it can afford a threshold this much lower.
+ENSEMBLE_MARGIN_LOGIT = 0.5
 # A handful of clips must not make the model report everything, or nothing.
-MIN_THRESHOLD_LOGIT = -3.0
-MAX_THRESHOLD_LOGIT = 1.0
+MIN_THRESHOLD_LOGIT = -2.0
+MAX_THRESHOLD_LOGIT = 0.5
 
 # Features let a model be fitted to a home more finely than by its threshold alone.
 MIN_FALLS_FOR_FEATURES = 10
@@ -180,4 +181,5 @@ def _fall_threshold(held_out_logits: list[float]) -> float:
     if not held_out_logits:
         return 0.0
     threshold = np.quantile(held_out_logits, 1 - FALSE_FALL_SHARE)
+    threshold -= ENSEMBLE_MARGIN_LOGIT
     return float(np.clip(threshold, MIN_THRESHOLD_LOGIT, MAX_THRESHOLD_LOGIT))
