@@ -18,6 +18,7 @@ from hearthwatch.core.commands import Command, Request
 from hearthwatch.core.store import Stores
 from hearthwatch.simulation.floor import Walker
 from hearthwatch.storage.journal import Journal
+from hearthwatch.transports import bluetooth
 from hearthwatch.transports.mqtt import Message, MqttConnection
 from hearthwatch.transports.satellites import readings_topic
 from parts import Cable, Mosquitto, open_fifo, pour
@@ -40,6 +41,7 @@ SATELLITE_LEVEL_DBM = -70
 SCENE = (*BUSY_SCENE, ("empty", 400), ("walk", 10), ("sit_down", 690))
 
 FAST_STEP_S = 3
+FAST_SCAN_BATCH_S = 0.002
 FAST_STEPS_PER_ADVERT = 3
 FAST_STEPS_PER_WALK = 600
 REAL_STEP_S = 0.1
@@ -175,6 +177,11 @@ class Rig(ExitStack):
 
     async def fast_forward(self, seconds):
         """Feed the sensors as fast as they read, and push the clock on to match."""
+        # The scanner's batches are timed by the real clock, which does not skip.
+        with patch.object(bluetooth, "BATCH_S", FAST_SCAN_BATCH_S):
+            await self._run_fast_steps(seconds)
+
+    async def _run_fast_steps(self, seconds):
         for step in range(round(seconds / FAST_STEP_S)):
             async with self._waiting_for_samples(CSI_ROOM):
                 self._send_csi(FAST_STEP_S)

@@ -8,7 +8,7 @@ from hearthwatch.transports.beacon_names import normalise_address
 MAX_TIME_S = 1e11  # a larger time is probably in milliseconds
 RSSI_FLOOR_DBM = -127
 MAX_QUOTED_CHARACTERS = 40
-MAX_CACHED_NAMES = 2048
+MAX_CACHED_CELLS = 2048
 
 # Time, receiver, beacon and RSSI. A plain tuple, since one is made for every line.
 Reading = tuple[float, str, str, float]
@@ -37,7 +37,7 @@ def _parse_iso_time(text: str) -> float:
     return moment.timestamp()
 
 
-@lru_cache(maxsize=MAX_CACHED_NAMES)
+@lru_cache(maxsize=MAX_CACHED_CELLS)
 def parse_device_name(text: str) -> str:
     """The name of a receiver or beacon. An address gets its standard spelling."""
     name = text.strip()
@@ -46,6 +46,7 @@ def parse_device_name(text: str) -> str:
     return normalise_address(name) or name
 
 
+@lru_cache(maxsize=MAX_CACHED_CELLS)
 def parse_rssi(text: str) -> float:
     """A signal strength in dBm."""
     try:

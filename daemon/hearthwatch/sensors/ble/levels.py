@@ -8,6 +8,7 @@ Every array of readings or levels here has one row for each link, and is in dBm.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +40,15 @@ class Clusters:
     variance: Floats
 
 
+@dataclass(frozen=True)
+class _Groups:
+    """Slices of a row, with a column for each way to cut it into three."""
+
+    starts: NDArray[np.intp]
+    ends: NDArray[np.intp]
+    sizes: Floats
+
+
 def fit_levels(rssi: Floats, channels: int) -> Floats:
     """The levels of a short run of readings, for one channel or for three."""
     ordered = np.sort(rssi, axis=1)
@@ -58,21 +68,26 @@ def _median(ordered: Floats) -> Floats:
 def _three_means(ordered: Floats) -> Floats:
     """Exact k-means, by trying every way to cut each sorted row into three groups."""
     link_count, size = ordered.shape
-    cuts = np.arange(size - 1)
-    low_end, middle_end = np.nonzero(cuts[:, None] < cuts)
+    groups = _ways_to_cut(size)
 
-    running_sums = np.cumsum(ordered, axis=1)
-    low_sums = running_sums[:, low_end]
-    middle_sums = running_sums[:, middle_end] - low_sums
-    high_sums = running_sums[:, -1:] - running_sums[:, middle_end]
-    sums = np.stack([low_sums, middle_sums, high_sums], axis=1)
-    sizes = np.array([low_end + 1, middle_end - low_end, size - 1 - middle_end])
-    means = sums / sizes
+    running_sums = np.zeros((link_count, size + 1))
+    np.cumsum(ordered, axis=1, out=running_sums[:, 1:])
+    sums = running_sums.take(groups.ends, 1) - running_sums.take(groups.starts, 1)
+    means = sums / groups.sizes
 
     # The squared error is smallest where this is largest.
     explained_squares = (sums * means).sum(axis=1)
     best_cuts = explained_squares.argmax(axis=1)
     return np.asarray(means[np.arange(link_count), :, best_cuts])
+
+
+@cache
+def _ways_to_cut(size: int) -> _Groups:
+    cuts = np.arange(1, size)
+    first, second = cuts[np.array(np.triu_indices(len(cuts), 1))]
+    starts = np.array([np.zeros_like(first), first, second])
+    ends = np.array([first, second, np.full_like(first, size)])
+    return _Groups(starts, ends, (ends - starts).astype(float))
 
 
 def summarise(rssi: Floats) -> Floats:
