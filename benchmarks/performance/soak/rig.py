@@ -22,7 +22,7 @@ from hearthwatch.core.commands import Command, Request
 from hearthwatch.core.store import Stores
 from hearthwatch.simulation.floor import Walker
 from hearthwatch.storage.journal import Journal
-from hearthwatch.transports import pump
+from hearthwatch.transports import bluetooth, pump
 from hearthwatch.transports.boards import port
 from hearthwatch.transports.mqtt import Message, MqttConnection
 from hearthwatch.transports.satellites import readings_topic
@@ -233,6 +233,7 @@ class Rig(ExitStack):
         # These limits are in real time, and would take the pace for a flood.
         with (
             patch.object(port, "READ_INTERVAL_S", POLL_S),
+            patch.object(bluetooth, "BATCH_S", POLL_S),
             patch.object(pump, "MAX_BLOCK_BYTES", FIFO_BYTES),
             patch.object(pump, "MAX_WORK_PER_BLOCK_S", math.inf),
         ):
