@@ -102,7 +102,7 @@ def test_a_radio_that_repeats_one_packet_is_offline_until_it_measures_again():
     assert "repeats one packet" in radio.problem_after(frozen[60:300], 0.05)
     radio.problem_after(lines[300:], 0.05)
     assert "repeats" not in str(radio.runner.problem)
-    radio.problem_after([b""], 1.1)  # the last packets may be held for so long
+    radio.problem_after([b""], 1.5)  # the last packets may be held for so long
     assert radio.runner.sample_count > 155
 
 

@@ -19,6 +19,8 @@ from hearthwatch.sensors.sources import Source
 FAILURE_SHOWN_S = 5.0  # how long a sensor stays offline after its detector has raised
 SAFE_SHARE_OF_SLACK = 0.98
 MAX_HELD_BYTES = 48_000  # so that they could also wait in a FIFO
+# When a hold ends, the next bytes are waited for, as they may complete a decision.
+MAX_EXTRA_HOLD_S = 0.3
 MAX_DROPS_IN_A_ROW = 50  # beyond this, the data counts as unreadable
 # So does data that gives no sample for this long, or in this many bytes.
 MAX_FRUITLESS_S = 2.0
@@ -199,8 +201,9 @@ class SensorRunner:
 
     def tick(self) -> None:
         """Let time pass for the detector, even if nothing has arrived."""
-        self.feed(b"")
         now = self.now()
+        if now >= self._hold_until + MAX_EXTRA_HOLD_S:
+            self._process_held_bytes()
         if self._failure and now > self._failure.until:
             self._failure = None
         if self._stream_time is not None:
