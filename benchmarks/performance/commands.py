@@ -66,11 +66,13 @@ def adapt(folder):
         yield f"adapt, {seconds / HOUR_S:g} h of CSI: {usage}"
 
 
-def replay_home():
+def read_home_log():
     if not DATA.is_dir():
-        return "replay of a home log: skipped, since PUBLIC_RECORDINGS names no folder"
+        yield "a home log: skipped, since PUBLIC_RECORDINGS names no folder"
+        return
     usage = run_command("replay", "--json", "--format", "home", HOME_LOG)
-    return f"replay, half a year of a home log: {usage}"
+    yield f"replay, half a year of a home log: {usage}"
+    yield f"report, the same: {run_command('report', HOME_LOG)}"
 
 
 def repeat_readings(recording, times):
@@ -228,7 +230,7 @@ def measure(folder):
     yield from replay_csi(folder)
     yield from replay_beacons(folder)
     yield from replay_walks(folder)
-    yield replay_home()
+    yield from read_home_log()
     yield from adapt(folder)
     yield from read_history(folder)
     yield from back_up_and_restore(folder)

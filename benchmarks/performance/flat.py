@@ -6,7 +6,9 @@ It also has ten MQTT devices and two carers, and its page is open.
 import json
 import socket
 import time
+from collections import Counter
 from contextlib import ExitStack, closing, suppress
+from http import HTTPStatus
 from http.client import HTTPConnection
 
 import paho.mqtt.client as paho
@@ -22,10 +24,16 @@ DEVICES_PER_ROOM = 2
 PACKETS_PER_S = 100
 PACKETS_PER_STEP = 9  # a full datagram
 STEP_S = PACKETS_PER_STEP / PACKETS_PER_S
-PAGE_INTERVAL_S = 1
+# What the Home view asks for, and at what intervals in seconds.
+PAGE_POLLS = {
+    "/page/overview": 1,
+    "/page/diary": 15,
+    "/page/timeline/1": 15,
+    "/page/wellbeing/today": 60,
+}
 DEVICE_INTERVAL_S = 3  # from one of them to the next
 SETTLE_S = 15
-RUN_S = 40
+RUN_S = 60
 
 
 class Board:
@@ -78,19 +86,26 @@ def flat_settings(port, inbox):
     return text
 
 
+def fetch(page, path):
+    page.request("GET", path)
+    response = page.getresponse()
+    body = response.read()
+    assert response.status == HTTPStatus.OK, body
+
+
 def live(seconds, page, boards, devices):
     began = time.monotonic()
-    pages = 0
+    poll_counts = Counter()
     reports = 0
     for step in range(round(seconds / STEP_S)):
         t = step * STEP_S
         for number, board in enumerate(boards):
             sleep_until(began + t + STEP_S * number / len(boards))
             board.send()
-        if t >= pages * PAGE_INTERVAL_S:
-            pages += 1
-            page.request("GET", "/api/state")
-            page.getresponse().read()
+        for path, interval_s in PAGE_POLLS.items():
+            if t >= poll_counts[path] * interval_s:
+                poll_counts[path] += 1
+                fetch(page, path)
         if t >= reports * DEVICE_INTERVAL_S:
             turn, device = divmod(reports, len(topics()))
             reports += 1

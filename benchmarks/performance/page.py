@@ -16,13 +16,14 @@ from hearthwatch.core.roles import Role
 from hearthwatch.core.sensors import HOME
 from hearthwatch.storage.history import BATCH_S, ROLL_CALL
 from parts import Daemon
-from performance.commands import fill_history
-from performance.processes import CpuMeter, processor_s
+from performance.commands import SCALES, fill_history
+from performance.processes import CpuMeter, processor_s, run_command
 from scenes import csi_room
 
 DAYS = 365
 ROOMS = ["bedroom", "bathroom", "kitchen", "lounge", "hall"]
 LOADS = 9
+REPORT_DAYS = (28, 280)
 IDLE_SHARE = 0.05  # of a core
 # What is on the screen once each view has all its data.
 VIEWS = {
@@ -30,6 +31,7 @@ VIEWS = {
     "weeks": ["#period .figures > *"],
     "signals": ["#sensors .health:not(:empty)", "#clips li"],
     "setup": ["#test option"],
+    "guide": ["#guide-rooms li"],
 }
 TIME_UNTIL_DRAWN = """async selectors => {
     while (!selectors.every(selector => document.querySelector(selector))) {
@@ -43,13 +45,13 @@ TIME_UNTIL_DRAWN = """async selectors => {
 }"""
 
 
-def history_rows():
+def history_rows(rooms=ROOMS):
     """A restless resident, who changes rooms every five minutes by day and night."""
     now = time.time()
     for step in range(DAYS * DAY_S // BATCH_S):
         start = now - DAYS * DAY_S + step * BATCH_S
-        room = ROOMS[step % len(ROOMS)]
-        yield start, HOME, ROLL_CALL, json.dumps(dict.fromkeys(ROOMS, False))
+        room = rooms[step % len(rooms)]
+        yield start, HOME, ROLL_CALL, json.dumps(dict.fromkeys(rooms, False))
         since = datetime.fromtimestamp(start, UTC)
         happenings = [
             events.WhereaboutsChanged(HOME, events.Location.HOME, room, since, since),
@@ -58,7 +60,7 @@ def history_rows():
             *[events.SensorLogged(room, Role.MOTION, on) for on in (True, False) * 3],
             events.PresenceChanged(room, False),
         ]
-        if room == "hall":
+        if room.startswith("hall"):
             happenings.append(events.WalkFinished(room, "Ada", "Ada", 1, "forward", 1))
         for number, event in enumerate(happenings):
             fields = json.dumps(to_fields(event))
@@ -94,9 +96,15 @@ def time_load(page, view):
 
 
 def measure(folder):
-    row_count = fill_history(folder / "state", history_rows())
-    yield f"{row_count} rows in {DAYS} days; {LOADS} loads of each view"
-    settings = "".join(csi_room(folder, room) for room in ROOMS)
+    for scale in SCALES:
+        rooms = [f"{room}_{number}" for number in range(scale) for room in ROOMS]
+        yield from time_views(folder / str(scale), rooms)
+
+
+def time_views(folder, rooms):
+    row_count = fill_history(folder / "state", history_rows(rooms))
+    yield f"{len(rooms)} rooms, {row_count} rows in {DAYS} days; {LOADS} loads a view"
+    settings = "".join(csi_room(folder, room) for room in rooms)
     environment = {"HEARTHWATCH_HISTORY_DAYS": str(DAYS)}
     with (
         closing(Daemon(folder, settings, environment=environment)) as daemon,
@@ -124,3 +132,6 @@ def measure(folder):
                 f"the daemon {cpu:.0f} ms, the browser {browser_cpu:.0f} ms"
             )
         browser.close()
+        for days in REPORT_DAYS:
+            usage = run_command("report", "--html", "--days", days, cwd=folder)
+            yield f"report, {days} days: {usage}"
