@@ -20,14 +20,16 @@ let isLoaded = false;
 let step = 0;
 
 export function startGuide() {
+  const updateNow = pollInView("guide", INTERVAL_MS, update);
   onOverview((latest) => {
-    const isFirstStart = overview === null && latest.home.rooms.length === 0;
+    const isFirst = overview === null;
+    const isFirstStart = isFirst && latest.home.rooms.length === 0;
     overview = latest;
     find("#open-guide").hidden = latest.home.simulated;
     if (isFirstStart && !location.hash) location.hash = "#guide";
+    if (isFirst) updateNow();
     if (isLoaded) show();
   });
-  pollInView("guide", INTERVAL_MS, update);
 }
 
 async function update() {
