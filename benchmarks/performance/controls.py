@@ -4,8 +4,9 @@ from contextlib import closing
 
 from boards import KEY, board_settings
 from parts import Daemon, Mosquitto, free_port, until
+from performance.board import Board
 from performance.commands import SCALES
-from performance.flat import ROOMS, Board
+from performance.flat import PACKETS_PER_S, ROOMS
 from performance.processes import PLAIN_COMMAND, run_command
 
 
@@ -20,7 +21,7 @@ def time_controls(folder, rooms):
         closing(Daemon(folder, settings, broker, environment, PLAIN_COMMAND)),
     ):
         for room in rooms:
-            with closing(Board(room, port, first_row=0)) as board:
+            with closing(Board(room, port, PACKETS_PER_S)) as board:
                 until(board.connect)
                 board.send()
         yield f"routine: {run_command('routine', cwd=folder)}"
