@@ -4,7 +4,7 @@ name: Hearthwatch
 slug: hearthwatch
 description: Watches over somebody who lives alone, with no camera and nothing to wear
 # The same as in pyproject.toml. Home Assistant offers an update when it changes.
-version: "0.1.0"
+version: "0.2.0"
 stage: experimental
 arch:
   - aarch64
