@@ -158,13 +158,14 @@ def describe_delays(radios, subscriber):
 def run(folder, cards, floods=()):
     folder.mkdir()
     with ExitStack() as stack:
+        # These come first, because paho cannot use a descriptor above 1,023.
+        broker = stack.enter_context(closing(Mosquitto(folder)))
+        subscriber = Subscriber(broker.port, "hearthwatch/+/event")
+        stack.callback(subscriber.close)
         radios = []
         for number, card in enumerate(cards):
             radios.append(stack.enter_context(closing(Radio(f"r{number}", card))))
         settings = "".join(source.settings() for source in [*radios, *floods])
-        broker = stack.enter_context(closing(Mosquitto(folder)))
-        subscriber = Subscriber(broker.port, "hearthwatch/+/event")
-        stack.callback(subscriber.close)
         daemon = Daemon(folder, settings, broker, program=PLAIN_COMMAND)
         stack.callback(daemon.close)
         for radio in radios:
