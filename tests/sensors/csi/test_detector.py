@@ -7,6 +7,7 @@ from csi_findings import findings_in, scene, states
 from cutting import cuts, pieces
 from hearthwatch.core.findings import Fall, Presence
 from hearthwatch.sensors.csi.detector import CsiDetector, shipped_model
+from hearthwatch.sensors.csi.sensor import CSI
 
 
 def test_too_few_packets_are_never_an_empty_room():
@@ -20,6 +21,12 @@ def test_without_a_model_no_fall_is_offered_and_nobody_is_nagged():
     detector = CsiDetector("esp32", None)
     assert Fall not in detector.provides
     assert detector.warnings() == []
+
+
+def test_with_the_shipped_model_it_provides_all_that_wifi_can():
+    """If the room cannot count on a steady walk, movement next door clears a fall."""
+    detector = CsiDetector("intel5300", shipped_model("intel5300"))
+    assert detector.provides == CSI.provides
 
 
 @cache

@@ -1,6 +1,6 @@
 """The activity labels that have a special meaning. A model may know any others too."""
 
-from hearthwatch.core.findings import Activity, Fall, Finding
+from hearthwatch.core.findings import Activity, Fall, Finding, SteadyWalk
 
 FALL = "fall"
 STILL = "still"
@@ -24,6 +24,9 @@ def activity_of(label: str) -> str:
 
 def finding_types(labels: list[str]) -> frozenset[type[Finding]]:
     """The types of finding that a model with these labels can report."""
+    types: set[type[Finding]] = {Activity}
     if FALL in labels:
-        return frozenset({Activity, Fall})
-    return frozenset({Activity})
+        types.add(Fall)
+    if WALK in labels:
+        types.add(SteadyWalk)
+    return frozenset(types)
