@@ -18,7 +18,7 @@ from performance.processes import resident_mb
 from performance.soak.device_faults import DEVICE_FAULTS
 from performance.soak.faults import FAULTS
 from performance.soak.inner_faults import INNER_FAULTS
-from performance.soak.open_files import gained_since, open_files
+from performance.soak.open_files import describe_sockets, gained_since, open_files
 from performance.soak.rig import Rig
 from performance.soak.sensor_faults import SENSOR_FAULTS
 
@@ -38,7 +38,9 @@ async def try_fault(rig, fault, first_files):
     with suppress(TimeoutError):
         await rig.run_until(lambda: not gained_since(first_files))
     gained = dict(gained_since(first_files))
-    assert not gained, f"after {name!r}, these stay open: {gained}"
+    assert not gained, (
+        f"after {name!r}, these stay open: {gained}\n{describe_sockets()}"
+    )
 
     day = rig.journal.now() / DAY_S
     return (

@@ -6,6 +6,8 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 # The daemon opens days.db when it first sums up a day. And when SQLite closes a reader,
 # it keeps that descriptor for the next one, so as not to lose the writer's locks.
 OPENED_ONCE = Counter(
@@ -24,6 +26,11 @@ def open_files():
 
 def gained_since(before):
     return open_files() - before - OPENED_ONCE
+
+
+def describe_sockets():
+    """A line for each, by which to tell whose it is."""
+    return "\n".join(map(str, psutil.Process().net_connections("all")))
 
 
 def _name_of(target):
