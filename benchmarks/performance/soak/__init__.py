@@ -39,7 +39,7 @@ async def try_fault(rig, fault, first_files):
         await rig.run_until(lambda: not gained_since(first_files))
     gained = dict(gained_since(first_files))
     assert not gained, (
-        f"after {name!r}, these stay open: {gained}\n{describe_sockets()}"
+        f"after {name!r}, {gained} stay open\n{describe_sockets()}"
     )
 
     day = rig.journal.now() / DAY_S
