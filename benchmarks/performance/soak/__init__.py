@@ -38,9 +38,7 @@ async def try_fault(rig, fault, first_files):
     with suppress(TimeoutError):
         await rig.run_until(lambda: not gained_since(first_files))
     gained = dict(gained_since(first_files))
-    assert not gained, (
-        f"after {name!r}, {gained} stay open\n{describe_sockets()}"
-    )
+    assert not gained, f"after {name!r}, {gained} stay open\n{describe_sockets()}"
 
     day = rig.journal.now() / DAY_S
     return (
